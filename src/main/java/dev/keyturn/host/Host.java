@@ -60,7 +60,14 @@ public record Host(Hosts hosts, HostLogin login, String root) {
      * @param group the number of its group
      * @param publicPem empty if the key is encrypted, or the node has no openssl
      */
-    public record KeyFile(String mode, boolean ownedByRoot, String group, String publicPem) {}
+    public record KeyFile(String mode, boolean ownedByRoot, String group, String publicPem) {
+        private static KeyFile of(String listing, String publicPem) {
+            String[] fields = listing.split("\\s+", 5);
+            String mode = fields[0].replaceFirst(".(.{9}).*", "$1");
+            return new KeyFile(
+                    mode, fields.length > 2 && fields[2].equals("0"), fields.length > 3 ? fields[3] : "", publicPem);
+        }
+    }
 
     /** Holds the number of a process's group, and the value of one variable in its environment. Each is empty where it cannot be read. */
     public record ProcessFacts(String group, String variable) {}
@@ -129,16 +136,8 @@ public record Host(Hosts hosts, HostLogin login, String root) {
         ScriptOutput answers = readAll("say_public", paths);
         Map<String, KeyFile> keys = new TreeMap<>();
         answers.byName()
-                .forEach((path, said) -> said.find("mode").ifPresent(mode -> {
-                    List<String> listed = List.of(mode.split("\\s+", 5));
-                    keys.put(
-                            path,
-                            new KeyFile(
-                                    listed.get(0).replaceFirst(".(.{9}).*", "$1"),
-                                    listed.size() > 2 && listed.get(2).equals("0"),
-                                    listed.size() > 3 ? listed.get(3) : "",
-                                    said.text("public")));
-                }));
+                .forEach((path, said) ->
+                        said.find("mode").ifPresent(mode -> keys.put(path, KeyFile.of(mode, said.text("public")))));
         return new PublicFiles(listing(answers), keys);
     }
 

@@ -18,16 +18,12 @@ import java.util.Optional;
  * Reads and replaces the files on this workstation that hold a secret. Java cannot see a POSIX access list, so they are changed by the same
  * script as a node's. Windows has no shell for it, and there Java does it.
  */
-public final class LocalFiles {
+public record LocalFiles(WriteObserver writes, Host shell) {
     private static final boolean WINDOWS = File.separatorChar != '/';
     private static final Duration PATIENCE = Duration.ofSeconds(20);
 
-    private final WriteObserver writes;
-    private final Host shell;
-
     LocalFiles(WriteObserver writes, Map<String, String> environment) {
-        this.writes = writes;
-        this.shell = new Hosts(environment, PATIENCE, null, writes).open(new HostLogin(null, false));
+        this(writes, new Hosts(environment, PATIENCE, null, writes).open(new HostLogin(null, false)));
     }
 
     /** Throws if the file exists and cannot be read. */

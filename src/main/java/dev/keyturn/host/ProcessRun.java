@@ -86,7 +86,7 @@ record ProcessRun(int status, String output, String errors) {
         process.toHandle().destroy();
     }
 
-    private static void feed(OutputStream stream, byte[] input, boolean hold) {
+    static void feed(OutputStream stream, byte[] input, boolean hold) {
         try {
             stream.write(input);
             stream.flush();

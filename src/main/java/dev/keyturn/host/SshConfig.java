@@ -12,7 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.logging.Logger;
-import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -41,19 +41,18 @@ public record SshConfig(List<String> hosts) {
     private static Stream<String> hostsIn(Path file, Path home, int depth) {
         List<String> hosts = new ArrayList<>();
         try {
-            for (MatchResult setting : SETTING.matcher(InputFiles.text(InputFiles.readCredential(file)))
-                    .results()
-                    .toList()) {
+            Matcher setting = SETTING.matcher(InputFiles.text(InputFiles.readCredential(file)));
+            while (setting.find()) {
                 for (String word : setting.group(2).replace("\"", "").strip().split("\\s+", -1)) {
                     if (setting.group(1).equalsIgnoreCase("host")) {
                         hosts.add(word);
                     } else if (depth < DEEPEST) {
-                        matching(
-                                        word.startsWith("~/")
-                                                ? home.resolve(word.substring(2))
-                                                : home.resolve(".ssh").resolve(word))
-                                .forEach(included ->
-                                        hostsIn(included, home, depth + 1).forEach(hosts::add));
+                        Path pattern = word.startsWith("~/")
+                                ? home.resolve(word.substring(2))
+                                : home.resolve(".ssh").resolve(word);
+                        matching(pattern)
+                                .forEach(included -> hosts.addAll(
+                                        hostsIn(included, home, depth + 1).toList()));
                     }
                 }
             }

@@ -1,7 +1,5 @@
 package dev.keyturn.host;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
@@ -64,12 +62,8 @@ final class SshProgram implements AutoCloseable {
                 && !isSet(destination, "proxyjump")
                 && !isSet(destination, "proxycommand")) {
             // ProxyJump would not pass these options on, and might ask questions.
-            options.add("ProxyCommand="
-                    + command(bastion, null, "-W", "[\0h]:\0p").stream()
-                            .map(PlainText::shellWord)
-                            .collect(joining(" "))
-                            .replace("%", "%%")
-                            .replace('\0', '%'));
+            String jump = PlainText.shellLine(command(bastion, null, "-W", "[\0h]:\0p"));
+            options.add("ProxyCommand=" + jump.replace("%", "%%").replace('\0', '%'));
         }
         List<String> command = new ArrayList<>(List.of(program(), "-T"));
         options.forEach(option -> command.addAll(List.of("-o", option)));

@@ -55,14 +55,11 @@ final class SshTunnels implements AutoCloseable {
         }
 
         @Override
-        public Socket socket(String host, int port) {
-            String target = new Endpoint(true, host, port).authority();
-            return new ProcessSocket(() -> forward(target), said -> refusal(target, said));
-        }
-
-        @Override
-        public Socket socket(String path) {
-            return new UnixSocket(path + " on " + destination, () -> forwardSocket(path));
+        public Socket socket(Endpoint endpoint) {
+            String target = endpoint.authority();
+            return endpoint.socket().isEmpty()
+                    ? new ProcessSocket(() -> forward(target), said -> refusal(target, said))
+                    : new UnixSocket(target + " on " + destination, () -> forwardSocket(target));
         }
 
         /**

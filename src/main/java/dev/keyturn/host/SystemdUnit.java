@@ -51,16 +51,10 @@ public record SystemdUnit(Host host, String node, String name) {
     /** Restarts it with its files as they are now. This is never cut short, which could leave it down. */
     public void restart(Duration limit) {
         String restart = PlainText.shellLine(List.of("systemctl", "restart", fullName()));
-        host.run(
-                        state().changedOnDisk ? "systemctl daemon-reload && " + restart : restart,
-                        Map.of("KEYTURN_NODE", node),
-                        Secret.of(""),
-                        limit,
-                        Cancellation.never())
-                .require(
-                        restart,
-                        ErrorCode.COMMAND_FAILED,
-                        "see 'systemctl status " + name + "' there; restarting a unit takes root");
+        String command = state().changedOnDisk ? "systemctl daemon-reload && " + restart : restart;
+        String hint = "see 'systemctl status " + name + "' there; restarting a unit takes root";
+        host.run(command, Map.of("KEYTURN_NODE", node), Secret.of(""), limit, Cancellation.never())
+                .require(restart, ErrorCode.COMMAND_FAILED, hint);
     }
 
     private String fullName() {

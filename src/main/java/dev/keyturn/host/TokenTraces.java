@@ -91,23 +91,16 @@ public record TokenTraces(
     /** Searches these folders and files, the environment files of units, the processes, and the files that those were started with. */
     public static TokenTraces search(Host host, Salt salt, Collection<String> places) {
         String loader = Hosts.LOADER.substring(0, Hosts.LOADER.indexOf('"'));
-        ScriptOutput answers = host.ask(
-                        SCRIPT,
-                        Stream.concat(
-                                        Stream.of("search", salt.text, host.root(), Host.LARGEST_FILE, loader),
-                                        places.stream())
-                                .toList(),
-                        new byte[0])
-                .require(
-                        ErrorCode.HOST_UNREACHABLE,
-                        "cannot search " + host.login().where(),
-                        "install the usual tools there");
+        List<String> call = new ArrayList<>(List.of("search", salt.text, host.root(), Host.LARGEST_FILE, loader));
+        call.addAll(places);
+        ScriptOutput answers = host.ask(SCRIPT, call, new byte[0]);
+        answers.require(
+                ErrorCode.HOST_UNREACHABLE, "cannot search " + host.login().where(), "install the usual tools there");
+        long booted = number(answers.text("booted"));
         TokenTraces traces = new TokenTraces(new ArrayList<>(), new ArrayList<>(), new TreeSet<>(), new ArrayList<>());
         answers.byName().forEach((name, said) -> {
             said.find("access").ifPresent(listing -> traces.files.add(file(name, listing, said)));
-            said.find("process")
-                    .ifPresent(
-                            facts -> traces.processes.add(process(name, facts, said, number(answers.text("booted")))));
+            said.find("process").ifPresent(facts -> traces.processes.add(process(name, facts, said, booted)));
             said.find("missing").ifPresent(unused -> traces.missing.add(name));
             said.find("unreadable")
                     .ifPresent(why -> traces.unreadable.add(new NotChecked(

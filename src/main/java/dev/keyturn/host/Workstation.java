@@ -3,6 +3,7 @@ package dev.keyturn.host;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.Durations;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
@@ -12,7 +13,6 @@ import dev.keyturn.base.Threads;
 import dev.keyturn.base.WriteObserver;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -20,11 +20,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.logging.Logger;
 import java.util.stream.Stream;
 
 /** Reads files and runs commands on the machine that Keyturn runs on. */
 public final class Workstation {
+    private static final Duration PATIENCE = Duration.ofMinutes(1);
     private static final int KEPT_OUTPUT = 64 * 1024;
     private static final Duration LAST_WORDS = Duration.ofMillis(500);
 
@@ -38,17 +38,35 @@ public final class Workstation {
 
     /** Returns what the command prints. */
     public Secret fetch(LocalCommand command, String what) {
-        return command.ask(what, environment, Secret.of(""));
+        return fetchUnless(result -> false, command, what).orElseThrow();
     }
 
     /** Returns what the command prints, or empty if it fails in the expected way. */
     public Optional<Secret> fetchUnless(Predicate<CommandResult> expected, LocalCommand command, String what) {
-        return command.askUnless(expected, what, environment, Secret.of(""));
+        return exchange(command, what, Secret.of(""), expected);
     }
 
     /** Gives it the secret on standard input. */
     public void feed(LocalCommand command, String what, Secret secret) {
-        writes.around("store", () -> command.ask(what, environment, secret));
+        writes.around("store", () -> exchange(command, what, secret, result -> false));
+    }
+
+    /** A command from another workstation, whose folder is not here, runs in the home folder. */
+    private Optional<Secret> exchange(
+            LocalCommand command, String what, Secret input, Predicate<CommandResult> expected) {
+        Path folder = Path.of(command.folder());
+        Path place = Files.isDirectory(folder) ? folder : Path.of(System.getProperty("user.home"));
+        CommandResult result = ask(command.text(), place, environment, input.utf8(), PATIENCE)
+                .orElseThrow(() -> new KeyturnException(
+                        ErrorCode.COMMAND_FAILED,
+                        what + " was ended after " + Durations.format(PATIENCE),
+                        "it must not ask anything"));
+        if (result.status() != 0 && expected.test(result)) {
+            return Optional.empty();
+        }
+        new CommandResult(result.status(), input.hideIn(result.output()))
+                .require(what, ErrorCode.COMMAND_FAILED, "check that it works in a shell here");
+        return Optional.of(Secret.of(result.output()));
     }
 
     /** Returns the user and this machine, for colleagues to read. No name is looked up. */
@@ -154,11 +172,7 @@ public final class Workstation {
         Thread reader = Threads.start(
                 "command-output", () -> ProcessRun.collect(process.getInputStream(), output, KEPT_OUTPUT));
         try {
-            try (OutputStream in = process.getOutputStream()) {
-                in.write(input.utf8());
-            } catch (IOException e) {
-                Logger.getLogger(Workstation.class.getName()).fine("the command did not read its input");
-            }
+            ProcessRun.feed(process.getOutputStream(), input.utf8(), false);
             trace.begin(process.toHandle());
             if (!cancellation.waitUntil(timeout, () -> !process.isAlive())) {
                 throw CommandResult.overdue(timeout);

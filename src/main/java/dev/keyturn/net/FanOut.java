@@ -4,7 +4,9 @@ import dev.keyturn.base.Futures;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Threads;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -72,12 +74,21 @@ public final class FanOut {
 
     /** Returns the results of the items for which the work did not fail in an expected way, in the items' order. */
     public static <T, R> List<R> successes(Collection<T> items, Function<T, R> work) {
-        return present(items, item -> {
-            try {
-                return Optional.of(work.apply(item));
-            } catch (KeyturnException e) {
-                return Optional.empty();
-            }
-        });
+        return present(items, item -> Attempt.of(() -> work.apply(item)));
+    }
+
+    /** Returns the items for which the work failed in an expected way, in their order, each with its failure. */
+    public static <T> Map<T, KeyturnException> failures(Collection<T> items, Consumer<T> work) {
+        Map<T, KeyturnException> failures = new LinkedHashMap<>();
+        present(items, item -> {
+                    try {
+                        work.accept(item);
+                        return Optional.empty();
+                    } catch (KeyturnException e) {
+                        return Optional.of(Map.entry(item, e));
+                    }
+                })
+                .forEach(failed -> failures.put(failed.getKey(), failed.getValue()));
+        return failures;
     }
 }

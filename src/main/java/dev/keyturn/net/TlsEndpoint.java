@@ -41,6 +41,10 @@ public record TlsEndpoint(
         return Optional.ofNullable(url).map(each -> new TlsEndpoint(each.host(), each.port(), preamble, null));
     }
 
+    public Endpoint address() {
+        return new Endpoint(true, host, port);
+    }
+
     public TlsEndpoint named(@Nullable String name) {
         return new TlsEndpoint(host, port, preamble, name, tunnel);
     }
@@ -52,6 +56,6 @@ public record TlsEndpoint(
 
     @Override
     public String toString() {
-        return new Endpoint(true, host, port).authority();
+        return address().authority();
     }
 }

@@ -10,6 +10,7 @@ import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cert.authority.Authorities;
 import dev.keyturn.cert.rollover.Rollover;
+import dev.keyturn.cluster.saved.Cluster;
 import dev.keyturn.cluster.saved.ClusterDirectory;
 import dev.keyturn.join.listener.JoinListener;
 import dev.keyturn.join.listener.JoinService;
@@ -31,33 +32,22 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** Wires join tokens and their listener to the saved clusters. */
-public final class Joins {
+public record Joins(Wiring wiring, Preferences preferences) {
     /** A node's connection lasts ten seconds, in which one silent address must not use up all. */
     private static final Duration BRIEF = Duration.ofSeconds(2);
 
     private static final int SUGGESTED_PORT = 7443;
 
-    private final Wiring wiring;
-    private final Preferences preferences;
-    private final JoinTokens tokens;
-
-    public Joins(Wiring wiring, Preferences preferences) {
-        this.wiring = wiring;
-        this.preferences = preferences;
-        this.tokens = tokens(wiring);
-    }
-
     public JoinTokens tokens() {
-        return tokens;
+        return tokens(wiring);
     }
 
     /** Returns the address of the last token for the cluster, or else this machine's on the way there. */
     public Optional<Endpoint> likelyAddress(String cluster) {
-        Optional<Endpoint> last = tokens.records().all().stream()
+        Optional<Endpoint> last = tokens().records().all().stream()
                 .filter(token -> token.cluster().equals(cluster))
                 .map(token -> token.request().address())
                 .reduce((earlier, later) -> later);
@@ -90,7 +80,7 @@ public final class Joins {
                     "choose a new folder");
         }
         folder.requireWritable();
-        JoinBundle kit = new JoinService(tokens).admit(token.id(), request, nodeFolder, JoinRecord.Use.BY_FILE);
+        JoinBundle kit = new JoinService(tokens()).admit(token.id(), request, nodeFolder, JoinRecord.Use.BY_FILE);
         kit.writeTo(folder);
         return kit;
     }
@@ -101,7 +91,7 @@ public final class Joins {
             return new TlsProbe(BRIEF, Cancellation.never())
                     .certificates(TlsEndpoint.of(address, null))
                     .leaf()
-                    .equals(Cert.of(tokens.listener().chain().get(0)));
+                    .equals(Cert.of(tokens().listener().chain().get(0)));
         } catch (KeyturnException e) {
             return false;
         }
@@ -109,20 +99,17 @@ public final class Joins {
 
     private JoinTokens tokens(Wiring used) {
         return new JoinTokens(
-                preferences, destinations(used), name -> Rollover.course(preferences, name), used.clock());
+                preferences, name -> open(name, used), name -> Rollover.course(preferences, name), used.clock());
     }
 
-    private Function<String, JoinTarget> destinations(Wiring used) {
+    private JoinTarget open(String name, Wiring used) {
         Clusters clusters = new Clusters(used, preferences);
-        return name -> {
-            Authorities authorities = preferences.get(Authorities.SECTION);
-            return clusters.directory()
-                    .choose(name)
-                    .match(
-                            consul -> new ConsulJoinTarget(
-                                    clusters.connect(name, Duration.ZERO), authorities, used.clock(), used.timeout()),
-                            cockroach -> new CockroachJoinTarget(
-                                    clusters.connect(cockroach, List.of()), authorities, used.clock(), used.timeout()));
-        };
+        Authorities authorities = preferences.get(Authorities.SECTION);
+        Cluster saved = clusters.directory().choose(name);
+        return saved.match(
+                consul -> new ConsulJoinTarget(
+                        clusters.connect(name, Duration.ZERO), authorities, used.clock(), used.timeout()),
+                cockroach -> new CockroachJoinTarget(
+                        clusters.connect(cockroach, List.of()), authorities, used.clock(), used.timeout()));
     }
 }

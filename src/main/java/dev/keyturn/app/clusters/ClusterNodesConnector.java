@@ -15,7 +15,7 @@ import java.util.List;
 
 /** Opens a cluster of either kind for work on its certificates. */
 public record ClusterNodesConnector(Wiring wiring, Preferences preferences) {
-    public CertTimeouts waits() {
+    private CertTimeouts waits() {
         return new CertTimeouts(
                 wiring.timeout(),
                 wiring.pace().proof(),

@@ -157,13 +157,12 @@ public record Clusters(Wiring wiring, Preferences preferences) {
         preferences.update(draft -> {
             Cluster cluster = ClusterDirectory.of(draft).choose(name);
             draft.change(GhostCounts.SECTION, counts -> counts.without(name));
-            JoinRecords.change(
-                    draft, records -> records.without(token -> token.cluster().equals(name)));
+            JoinRecords.remove(draft, token -> token.cluster().equals(name));
 
             requireSettled(draft, name);
             CertRotations.removeCluster(draft, name);
             draft.change(OwnTokenRecords.SECTION, adoptions -> adoptions.with(name, null));
-            cluster.removeFrom(draft);
+            ClusterDirectory.remove(draft, name);
             TokenNotes.replace(draft, name, Map.of());
             draft.change(HostRules.SECTION, rules -> rules.replacing(name, List.of()));
             RotationRecords.removeCluster(draft, name);
@@ -232,7 +231,7 @@ public record Clusters(Wiring wiring, Preferences preferences) {
 
     private ConsulCluster connect(
             SavedConsul cluster, Supplier<SavedConsul> latest, Duration patience, List<HostRule> hosts) {
-        LiveCredential credential = new LiveCredential(cluster, latest, preferences, wiring.environment());
+        LiveCredential credential = new LiveCredential(cluster, latest, preferences, wiring.workstation());
         HostAccess access = wiring.hostAccess(hosts, cluster.via(), preferences);
         TemporaryTokenLedger loans = new TemporaryTokenLedger(preferences);
         return new ConsulCluster(

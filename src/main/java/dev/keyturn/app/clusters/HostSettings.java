@@ -12,6 +12,7 @@ import dev.keyturn.cluster.live.LiveCluster;
 import dev.keyturn.cluster.route.HostAccess;
 import dev.keyturn.cluster.route.HostRule;
 import dev.keyturn.cluster.route.HostRules;
+import dev.keyturn.cluster.route.Node;
 import dev.keyturn.cluster.route.NodeAddress;
 import dev.keyturn.cluster.saved.NodeId;
 import dev.keyturn.cluster.saved.NodePattern;
@@ -67,13 +68,13 @@ public record HostSettings(Wiring wiring, Preferences preferences, Clusters clus
     }
 
     public NodeState.Survey survey(String cluster, Cancellation cancellation) {
-        try (LiveCluster live = clusters.open(cluster, rules(cluster))) {
+        try (LiveCluster live = clusters.open(cluster)) {
             return NodeState.survey(live, cancellation);
         }
     }
 
     public Map<String, NodeAddress> machines(String cluster) {
-        try (LiveCluster live = clusters.open(cluster, rules(cluster))) {
+        try (LiveCluster live = clusters.open(cluster)) {
             return NodeState.machinesOf(live);
         }
     }
@@ -106,15 +107,13 @@ public record HostSettings(Wiring wiring, Preferences preferences, Clusters clus
     /** Lists a folder on one of a Consul cluster's nodes. A folder's name ends in a slash. */
     public List<String> browse(String cluster, String node, String folder) {
         try (ConsulCluster live = clusters.connect(cluster, Duration.ZERO)) {
-            return live.hosts()
-                    .open(live.nodes().stream()
-                            .filter(each -> each.name().equals(node))
-                            .findFirst()
-                            .orElseThrow(() -> new KeyturnException(
-                                    ErrorCode.UNKNOWN_NODE,
-                                    node + " is no member of " + cluster,
-                                    "choose another node")))
-                    .list(folder);
+            for (Node member : live.nodes()) {
+                if (member.name().equals(node)) {
+                    return live.hosts().open(member).list(folder);
+                }
+            }
+            throw new KeyturnException(
+                    ErrorCode.UNKNOWN_NODE, node + " is no member of " + cluster, "choose another node");
         }
     }
 

@@ -10,8 +10,8 @@ import dev.keyturn.cluster.saved.SavedConsul;
 import dev.keyturn.consul.client.TokenSupplier;
 import dev.keyturn.consul.client.TokenText;
 import dev.keyturn.host.LocalCommand;
+import dev.keyturn.host.Workstation;
 import dev.keyturn.store.Sections;
-import java.util.Map;
 import java.util.function.Supplier;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -21,16 +21,15 @@ import org.jspecify.annotations.Nullable;
 final class LiveCredential implements TokenSupplier {
     private final Supplier<SavedConsul> source;
     private final Sections preferences;
-    private final Map<String, String> environment;
+    private final Workstation machine;
     private volatile SavedConsul lastKnown;
     private @Nullable Secret fetched;
 
-    LiveCredential(
-            SavedConsul first, Supplier<SavedConsul> source, Sections preferences, Map<String, String> environment) {
+    LiveCredential(SavedConsul first, Supplier<SavedConsul> source, Sections preferences, Workstation machine) {
         this.lastKnown = first;
         this.source = source;
         this.preferences = preferences;
-        this.environment = environment;
+        this.machine = machine;
     }
 
     @Override
@@ -64,9 +63,7 @@ final class LiveCredential implements TokenSupplier {
         if (fetched == null || fetched.equals(outdated)) {
             try {
                 fetched = TokenText.parse(
-                        command.ask("the token command", environment, Secret.of(""))
-                                .reveal(),
-                        "the token command's output");
+                        machine.fetch(command, "the token command").reveal(), "the token command's output");
             } catch (KeyturnException e) {
                 // A 403 may be about something else, and a store that is down must not keep a token from being
                 // restored.

@@ -13,9 +13,9 @@ import dev.keyturn.cluster.saved.CockroachForm;
 import dev.keyturn.cluster.saved.SavedCockroach;
 import dev.keyturn.cockroach.CookieText;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -57,10 +57,8 @@ final class CockroachOptions {
         shared.requireNothingOfConsul();
         CockroachForm form = new CockroachForm(name, before);
         shared.fillShared(form, addresses, cli);
-        if (Stream.of(noLogin, cookieFile != null, user != null || passwordFile != null)
-                        .filter(given -> given)
-                        .count()
-                > 1) {
+        boolean byPassword = user != null || passwordFile != null;
+        if (Collections.frequency(List.of(noLogin, cookieFile != null, byPassword), true) > 1) {
             throw new BadInputException(
                     "more than one way to sign in was given", "give a cookie, or a user with a password, or neither");
         }
@@ -68,7 +66,7 @@ final class CockroachOptions {
             form.noLogin();
         } else if (cookieFile != null) {
             form.cookie(cli.terminal.parse(cookieFile, CookieText::parse));
-        } else if (user != null || passwordFile != null) {
+        } else if (byPassword) {
             form.password(
                     requireNonNullElse(user, ""),
                     passwordFile != null

@@ -208,9 +208,7 @@ final class ConnectionOptions {
 
     private List<Secret> passwords(CommandContext cli) {
         if (passwords == null) {
-            passwords = Stream.ofNullable(keyPasswordFile)
-                    .map(cli.terminal::readPassword)
-                    .toList();
+            passwords = cli.terminal.readPasswords(keyPasswordFile);
         }
         return passwords;
     }

@@ -2,7 +2,6 @@ package dev.keyturn.cli.join;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Json;
@@ -26,7 +25,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -37,62 +35,56 @@ import picocli.CommandLine.Option;
                 "On each new CockroachDB node, in any order: agree on a CA and fill the node's folder. Certificates that are there are kept.")
 public final class InitCommand extends Subcommand {
     @Option(names = "--init-token-file", paramLabel = "F", description = "Holds what 'keyturn init-token' made.")
-    @Nullable
-    String tokenFile;
+    private @Nullable String tokenFile;
 
     @Option(
             names = "--listen",
             paramLabel = "HOST:PORT",
             description = "Where this node listens. Use the port that CockroachDB will.")
-    @Nullable
-    String listen;
+    private @Nullable String listen;
 
     @Option(
             names = "--advertise",
             paramLabel = "HOST:PORT",
             description = "This node as it stands in --peers, and its certificate's name. Default: --listen.")
-    @Nullable
-    String advertise;
+    private @Nullable String advertise;
 
     @Option(
             names = "--peers",
             paramLabel = "HOST:PORT,...",
             description = "All nodes' advertised addresses, the same on each. The first becomes the CA.")
-    List<String> peers = new ArrayList<>();
+    private List<String> peers = new ArrayList<>();
 
     @Option(names = "--single-node", description = "Do it all here, for a cluster of one.")
-    boolean single;
+    private boolean single;
 
     @Option(
             names = "--host",
             paramLabel = "NAME[,NAME]",
             description =
                     "A single node's names. Among peers, further names that the first node puts in every certificate.")
-    List<String> hosts = new ArrayList<>();
+    private List<String> hosts = new ArrayList<>();
 
     @Option(
             names = "--dir",
             paramLabel = "D",
             required = true,
             description = "CockroachDB's --certs-dir. The first node also writes D-ca.")
-    String folder = "";
+    private String folder = "";
 
     @Option(names = "--ca-cert", paramLabel = "F", description = "Your own CA. Only the first node reads it.")
-    @Nullable
-    String caCertificate;
+    private @Nullable String caCertificate;
 
     @Option(names = "--ca-key", paramLabel = "F", description = "Its key.")
-    @Nullable
-    String caKey;
+    private @Nullable String caKey;
 
     @Option(names = "--password-file", paramLabel = "F", description = "Opens that key. Otherwise a prompt.")
-    @Nullable
-    String passwordFile;
+    private @Nullable String passwordFile;
 
     @Option(
             names = "--if-needed",
             description = "Do nothing, and tell no peer, if the folder's certificates are valid.")
-    boolean ifNeeded;
+    private boolean ifNeeded;
 
     @Override
     public int run(CommandContext cli) {
@@ -117,27 +109,25 @@ public final class InitCommand extends Subcommand {
                 List.of());
         Path caFolder = result.caFolder();
         List<String> next = caFolder == null ? List.of() : next(caFolder, host, among);
-        if (json) {
-            new Json()
-                    .put("dir", node.files().toString())
-                    .put("made", result.made())
-                    .put("caDir", caFolder == null ? null : caFolder.toString())
-                    .put("start", start)
-                    .put("next", next)
-                    .printTo(cli.terminal);
-            return CommandContext.DONE;
-        }
-        cli.terminal.print((result.made().isEmpty()
-                        ? node.files() + " has its certificates already"
-                        : "Wrote " + String.join(", ", result.made()) + " in " + node.files())
-                + ". Start the node with:");
-        cli.terminal.print("  " + start);
-        if (caFolder != null) {
-            cli.terminal.print(caFolder
-                    + " has the CA's key and root's client certificate. Run these next, then move it off this node:");
-            next.forEach(command -> cli.terminal.print("  " + command));
-        }
-        return CommandContext.DONE;
+        Json object = new Json()
+                .put("dir", node.files().toString())
+                .put("made", result.made())
+                .put("caDir", caFolder == null ? null : caFolder.toString())
+                .put("start", start)
+                .put("next", next);
+        String outcome = result.made().isEmpty()
+                ? node.files() + " has its certificates already"
+                : "Wrote " + String.join(", ", result.made()) + " in " + node.files();
+        return cli.answer(json, object, () -> {
+            cli.terminal.print(outcome + ". Start the node with:");
+            cli.terminal.print("  " + start);
+            if (caFolder != null) {
+                cli.terminal.print(
+                        caFolder
+                                + " has the CA's key and root's client certificate. Run these next, then move it off this node:");
+                next.forEach(command -> cli.terminal.print("  " + command));
+            }
+        });
     }
 
     private void requireOneWay() {
@@ -198,6 +188,6 @@ public final class InitCommand extends Subcommand {
     }
 
     private static String shellLine(String... words) {
-        return Stream.of(words).map(PlainText::shellWord).collect(joining(" "));
+        return PlainText.shellLine(List.of(words));
     }
 }

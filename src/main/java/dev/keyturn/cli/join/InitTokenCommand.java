@@ -11,7 +11,7 @@ import picocli.CommandLine.Mixin;
 @Command(name = "init-token", description = "Make the secret that the nodes of one 'keyturn init' share.")
 public final class InitTokenCommand extends Subcommand {
     @Mixin
-    SecretOutput output;
+    private SecretOutput output;
 
     @Override
     public int run(CommandContext cli) {

@@ -9,7 +9,7 @@ import dev.keyturn.join.node.JoinClient;
 import dev.keyturn.join.node.NodeFolder;
 import dev.keyturn.join.token.JoinToken;
 import java.time.Duration;
-import java.util.Optional;
+import java.util.function.Supplier;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -23,47 +23,39 @@ public final class JoinCommand extends Subcommand {
             paramLabel = "F",
             required = true,
             description = "Holds the join token; - for standard input.")
-    String tokenFile = "";
+    private String tokenFile = "";
 
     @Option(
             names = "--dir",
             paramLabel = "D",
             required = true,
             description = "CockroachDB's --certs-dir, or Consul's -config-dir.")
-    String folder = "";
+    private String folder = "";
 
     @Option(
             names = "--if-needed",
             description = "Do nothing if the folder's certificates are valid. The token is then not read.")
-    boolean ifNeeded;
+    private boolean ifNeeded;
 
     @Override
     public int run(CommandContext cli) {
         OutputFolder output = OutputFolder.at(folder);
-        Optional<JoinBundle> kit = new JoinClient(
-                        new NodeFolder(output),
-                        cli.wiring.clock(),
-                        wholeTimeout(Duration.ofMinutes(1)),
-                        cli.interruption.cancellation(),
-                        cli.terminal::tell)
-                .join(
-                        () -> {
-                            JoinToken token = cli.terminal.parse(tokenFile, JoinToken::parse);
-                            // The signal is armed only now, since it could not end the wait for standard input.
-                            cli.interruption.arm();
-                            return token;
-                        },
-                        ifNeeded);
+        Duration limit = wholeTimeout(Duration.ofMinutes(1));
+        JoinClient client = new JoinClient(
+                new NodeFolder(output), cli.wiring.clock(), limit, cli.interruption.cancellation(), cli.terminal::tell);
+        Supplier<JoinToken> source = () -> {
+            JoinToken token = cli.terminal.parse(tokenFile, JoinToken::parse);
+            // The signal is armed only now, since it could not end the wait for standard input.
+            cli.interruption.arm();
+            return token;
+        };
+        String start = client.join(source, ifNeeded).map(JoinBundle::start).orElse(null);
         Json result = new Json()
                 .put("dir", output.toString())
-                .put("changed", kit.isPresent())
-                .put("start", kit.map(JoinBundle::start).orElse(null));
-        return kit.isPresent()
-                ? cli.answer(
-                        json,
-                        result,
-                        "Wrote " + output + ". Start the node with:",
-                        kit.get().start())
+                .put("changed", start != null)
+                .put("start", start);
+        return start != null
+                ? cli.answer(json, result, "Wrote " + output + ". Start the node with:", start)
                 : cli.answer(json, result, output + " has valid certificates already.");
     }
 }

@@ -21,7 +21,7 @@ import picocli.CommandLine.Parameters;
 /** A subclass is a command about one join token, which this class finds by its ID. */
 abstract class JoinTokenCommand extends Subcommand {
     @Parameters(paramLabel = "ID", description = "The token's ID, or the start of it.")
-    String id = "";
+    private String id = "";
 
     abstract int run(CommandContext cli, Joins joins, JoinRecord token);
 
@@ -40,6 +40,7 @@ abstract class JoinTokenCommand extends Subcommand {
     }
 
     static Json json(CommandContext cli, JoinRecord token) {
+        String named = token.terms().node().isEmpty() ? null : token.terms().node();
         Optional<JoinRecord.Use> use = Optional.ofNullable(token.use());
         return new Json()
                 .put("id", token.id())
@@ -49,13 +50,7 @@ abstract class JoinTokenCommand extends Subcommand {
                 .put("cluster", token.cluster())
                 .put("kind", token.terms().kind().word())
                 .put("stage", token.stage().word())
-                .put(
-                        "node",
-                        token.arrival() != null
-                                ? token.arrival().node()
-                                : token.terms().node().isEmpty()
-                                        ? null
-                                        : token.terms().node())
+                .put("node", token.arrival() != null ? token.arrival().node() : named)
                 .put("address", token.request().address().authority())
                 .put("created", token.created())
                 .put("used", use.map(JoinRecord.Use::time).orElse(null))

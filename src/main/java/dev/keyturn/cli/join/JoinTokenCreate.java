@@ -29,36 +29,35 @@ public final class JoinTokenCreate extends Subcommand {
             paramLabel = "NAME[,NAME]",
             required = true,
             description = "The certificate's DNS names and addresses, the node's own first.")
-    List<String> hosts = new ArrayList<>();
+    private List<String> hosts = new ArrayList<>();
 
     @Option(
             names = "--node",
             paramLabel = "NAME",
             description = "The Consul node's name. Default: the start of its first DNS name.")
-    String node = "";
+    private String node = "";
 
     @Option(
             names = "--address",
             paramLabel = "HOST:PORT",
             required = true,
             description = "The listener, as the new node will dial it.")
-    String address = "";
+    private String address = "";
 
     @Option(names = "--ttl", paramLabel = "D", description = "How long the token lasts. Default 30m.")
-    Duration ttl = JoinRequest.USUAL_TTL;
+    private Duration ttl = JoinRequest.USUAL_TTL;
 
     @Option(names = "--cert-lifetime", paramLabel = "D", description = "Default 365d, and never beyond the CA.")
-    @Nullable
-    Duration lifetime;
+    private @Nullable Duration lifetime;
 
     @Option(
             names = "--join",
             paramLabel = "HOST:PORT,...",
             description = "For CockroachDB's start command. Default: the cluster's nodes.")
-    List<String> peers = new ArrayList<>();
+    private List<String> peers = new ArrayList<>();
 
     @Mixin
-    SecretOutput output;
+    private SecretOutput output;
 
     @Override
     public int run(CommandContext cli) {

@@ -5,6 +5,7 @@ import dev.keyturn.base.Json;
 import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.common.Subcommand;
 import dev.keyturn.join.token.JoinRecord;
+import dev.keyturn.join.token.JoinRecords;
 import java.util.List;
 import picocli.CommandLine.Command;
 
@@ -16,27 +17,17 @@ public final class JoinTokenList extends Subcommand {
         if (clusterName != null) {
             anyCluster(cli, workspace);
         }
-        List<JoinRecord> tokens = workspace
-                .joins()
-                .tokens()
-                .records()
-                .without(token -> !covers(token.cluster()))
-                .all();
-        if (json) {
-            new Json()
-                    .put(
-                            "joinTokens",
-                            tokens.stream()
-                                    .map(token -> JoinTokenCommand.json(cli, token))
-                                    .toList())
-                    .printTo(cli.terminal);
-        } else {
+        JoinRecords stored = workspace.joins().tokens().records();
+        List<JoinRecord> tokens =
+                stored.without(token -> !covers(token.cluster())).all();
+        List<Json> objects =
+                tokens.stream().map(token -> JoinTokenCommand.json(cli, token)).toList();
+        return cli.answer(json, new Json().put("joinTokens", objects), () -> {
             JoinTokenCommand.print(cli, tokens);
             if (tokens.stream().anyMatch(token -> token.stage() == JoinRecord.Stage.ISSUED)) {
                 cli.terminal.print(
                         "This list asks no cluster. 'keyturn join-token show ID' finds out whether a node has arrived.");
             }
-        }
-        return CommandContext.DONE;
+        });
     }
 }

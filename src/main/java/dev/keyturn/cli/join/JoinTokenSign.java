@@ -20,21 +20,20 @@ public final class JoinTokenSign extends JoinTokenCommand {
             paramLabel = "F",
             required = true,
             description = "The node's request. 'join-token show' prints the command that makes one.")
-    String csr = "";
+    private String csr = "";
 
     @Option(
             names = "--dir",
             paramLabel = "D",
             required = true,
             description = "A new folder here, for the files to carry back.")
-    String folder = "";
+    private String folder = "";
 
     @Option(
             names = "--node-dir",
             paramLabel = "D",
             description = "Where they will be on the node. Default: /var/lib/cockroach/certs or /etc/consul.d.")
-    @Nullable
-    String nodeFolder;
+    private @Nullable String nodeFolder;
 
     @Override
     int run(CommandContext cli, Joins joins, JoinRecord token) {

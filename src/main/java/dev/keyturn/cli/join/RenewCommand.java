@@ -34,63 +34,55 @@ public final class RenewCommand extends Subcommand {
             paramLabel = "D",
             required = true,
             description = "The joined folder. A service's files go to D/NAME.")
-    String folder = "";
+    private String folder = "";
 
     @Option(names = "--force", description = "Renew now, although it is not due.")
-    boolean force;
+    private boolean force;
 
     @Option(names = "--watch", description = "Keep renewing until stopped.")
-    boolean watch;
+    private boolean watch;
 
     @Option(
             names = "--reload",
             paramLabel = "COMMAND",
             description = "A shell command to run after each change. It is tried again until it succeeds.")
-    String reload = "";
+    private String reload = "";
 
     @Option(
             names = "--address",
             paramLabel = "HOST:PORT",
             description = "The listener, if it has moved since the join.")
-    @Nullable
-    String address;
+    private @Nullable String address;
 
     @Option(
             names = "--service",
             paramLabel = "NAME",
             description = "The Connect service. It takes --consul, --ca-file and --token-file.")
-    @Nullable
-    String service;
+    private @Nullable String service;
 
     @Option(names = "--consul", paramLabel = "URL", description = "The agent to ask, best the one on this machine.")
-    @Nullable
-    String consul;
+    private @Nullable String consul;
 
     @Option(names = "--ca-file", paramLabel = "F", description = "The CA of that agent's API.")
-    @Nullable
-    String caFile;
+    private @Nullable String caFile;
 
     @Option(
             names = "--token-file",
             paramLabel = "F",
             description = "A token with service:write. It is read anew for each call.")
-    @Nullable
-    String tokenFile;
+    private @Nullable String tokenFile;
 
     @Option(
             names = "--server-name",
             paramLabel = "N",
             description = "The name that the agent's certificate has, if not its address.")
-    @Nullable
-    String serverName;
+    private @Nullable String serverName;
 
     @Option(names = "--client-cert", paramLabel = "F", description = "Where the agent asks for a certificate.")
-    @Nullable
-    String clientCertificate;
+    private @Nullable String clientCertificate;
 
     @Option(names = "--client-key", paramLabel = "F", description = "Its key.")
-    @Nullable
-    String clientKey;
+    private @Nullable String clientKey;
 
     @Override
     public int run(CommandContext cli) {
@@ -140,12 +132,8 @@ public final class RenewCommand extends Subcommand {
                 throw new BadInputException(
                         "Consul is asked only for a service's certificate", "name the service (--service NAME)");
             }
-            return new ListenerSource(
-                    output,
-                    address == null ? null : Endpoint.advertised(address),
-                    wiring.timeout(),
-                    wiring.clock(),
-                    wiring.workstation());
+            Endpoint moved = address == null ? null : Endpoint.advertised(address);
+            return ListenerSource.of(output, moved, wiring.timeout(), wiring.clock(), wiring.workstation());
         }
         if (consul == null
                 || caFile == null
@@ -159,19 +147,14 @@ public final class RenewCommand extends Subcommand {
             throw new BadInputException(
                     "Consul decides when a service's certificate is renewed", "leave --force and --address out");
         }
-        return new ConnectSource(
-                output,
-                service,
-                new ConnectAgent(
-                        Endpoint.parse(consul, ConsulForm.HTTPS_PORT),
-                        serverName,
-                        file(caFile),
-                        file(tokenFile),
-                        clientCertificate == null ? null : file(clientCertificate),
-                        clientKey == null ? null : file(clientKey)),
-                wiring.timeout(),
-                wiring.clock(),
-                wiring.writes());
+        ConnectAgent agent = new ConnectAgent(
+                Endpoint.parse(consul, ConsulForm.HTTPS_PORT),
+                serverName,
+                file(caFile),
+                file(tokenFile),
+                clientCertificate == null ? null : file(clientCertificate),
+                clientKey == null ? null : file(clientKey));
+        return new ConnectSource(output, service, agent, wiring.timeout(), wiring.clock(), wiring.writes());
     }
 
     private static Path file(String typed) {

@@ -26,7 +26,7 @@ public final class ServeCommand extends Subcommand {
             paramLabel = "HOST:PORT",
             required = true,
             description = "With no host, every address of this machine.")
-    String listen = "";
+    private String listen = "";
 
     @Override
     public int run(CommandContext cli) {

@@ -8,7 +8,6 @@ import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.cluster.route.HostRule;
 import dev.keyturn.cluster.route.Node;
 import dev.keyturn.cluster.route.NodeAddress;
-import dev.keyturn.cluster.saved.NodeTemplate;
 import dev.keyturn.consul.config.AgentConfig;
 import dev.keyturn.consul.config.AgentDataDir;
 import dev.keyturn.consul.config.AgentFlags;
@@ -80,11 +79,11 @@ public final class AgentDisk {
     }
 
     private AgentDataDir findData() {
-        String known = dataDir != null
-                ? dataDir
-                : rule.dataDir() != null ? NodeTemplate.fill(rule.dataDir(), node.member()) : null;
-        if (known != null) {
-            return read(known);
+        if (dataDir != null) {
+            return read(dataDir);
+        }
+        if (rule.dataDir() != null) {
+            return read(NodeAddress.of(node).fill(rule.dataDir()));
         }
         String reported = cluster.agentIfReachable(node)
                 .map(agent -> agent.info().dataDir())
@@ -129,11 +128,10 @@ public final class AgentDisk {
                         || AgentDataDir.around(each.openFiles()).contains(folder))
                 .findFirst();
         List<String> started = process.map(AgentDisk::placesOf).orElse(List.of());
-        List<String> places = !rule.configDirs().isEmpty()
-                ? rule.configDirs().stream()
-                        .map(each -> NodeTemplate.fill(each, node.member()))
-                        .toList()
-                : started.isEmpty() ? List.of(host.usualPlace(AgentConfig.USUAL_PLACE)) : started;
+        List<String> usual = started.isEmpty() ? List.of(host.usualPlace(AgentConfig.USUAL_PLACE)) : started;
+        List<String> given =
+                rule.configDirs().stream().map(NodeAddress.of(node)::fill).toList();
+        List<String> places = given.isEmpty() ? usual : given;
         Set<String> wanted = new LinkedHashSet<>(places);
         wanted.add(host.usualPlace(Esm.USUAL_PLACE));
         programs().stream()

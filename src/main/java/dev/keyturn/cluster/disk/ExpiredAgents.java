@@ -15,6 +15,7 @@ import dev.keyturn.consul.config.AgentTls;
 import dev.keyturn.consul.tls.Member;
 import dev.keyturn.host.Host;
 import dev.keyturn.host.HostLogin;
+import dev.keyturn.net.Attempt;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.net.TlsEndpoint;
 import dev.keyturn.net.Tunnel;
@@ -56,13 +57,9 @@ public record ExpiredAgents(ConsulCluster cluster, TlsProbe prober) {
     }
 
     private Optional<Cert> served(Endpoint address) {
-        try {
-            TlsEndpoint port = TlsEndpoint.of(address, cluster.saved().serverName());
-            Tunnel tunnel = cluster.hosts().tunnel(cluster.saved().via());
-            return Optional.of(prober.certificates(port.through(tunnel)).leaf());
-        } catch (KeyturnException e) {
-            return Optional.empty();
-        }
+        TlsEndpoint port = TlsEndpoint.of(address, cluster.saved().serverName());
+        Tunnel tunnel = cluster.hosts().tunnel(cluster.saved().via());
+        return Attempt.of(() -> prober.certificates(port.through(tunnel)).leaf());
     }
 
     private Stream<HostLogin> logins(List<NodePattern> names, String address) {
@@ -100,9 +97,8 @@ public record ExpiredAgents(ConsulCluster cluster, TlsProbe prober) {
         AgentSettings settings = new AgentSettings(process.arguments(), List.copyOf(sources.values()));
         String certificate = process.resolve(settings.tls().certificates().getOrDefault(AgentTls.Port.HTTPS, "-"));
         if (host.readPublic(List.of(certificate)).listing().files().values().stream()
-                .noneMatch(bytes -> CertificateFile.read(bytes, certificate, List.of())
-                        .certificates()
-                        .contains(leaf))) {
+                .noneMatch(bytes ->
+                        CertificateFile.read(bytes, certificate).certificates().contains(leaf))) {
             return Optional.empty();
         }
         UnaryOperator<String> text =

@@ -15,6 +15,7 @@ import dev.keyturn.cockroach.CockroachApi;
 import dev.keyturn.cockroach.CockroachNode;
 import dev.keyturn.cockroach.LoadedCertFile;
 import dev.keyturn.cockroach.NodeMetrics;
+import dev.keyturn.net.Attempt;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.net.TlsEndpoint;
@@ -92,7 +93,7 @@ public final class CockroachCluster implements LiveCluster {
         /** Throws the named failure unless an address answered and any login worked. */
         public Discovery requireConnected() {
             if (gauges.isEmpty()) {
-                throw FailoverTransport.mostTelling(List.copyOf(failures.values()));
+                throw FailoverTransport.mostTelling(failures.values());
             }
             if (loginFailure != null) {
                 throw loginFailure;
@@ -147,8 +148,7 @@ public final class CockroachCluster implements LiveCluster {
 
     /** Returns a port of that node, by the way that leads to it. */
     public TlsEndpoint port(CockroachNode node, TlsEndpoint port) {
-        return port.through(
-                hosts.tunnel(route(node).isPresent() ? route(node).get().ssh() : saved.via()));
+        return port.through(tunnelTo(node));
     }
 
     public Discovery discover() {
@@ -162,28 +162,24 @@ public final class CockroachCluster implements LiveCluster {
 
     /** Tells whether the node takes SQL clients, and returns nothing if its HTTP port cannot be asked. */
     public Optional<Boolean> isReady(TlsEndpoint http) {
-        try {
-            Endpoint address = new Endpoint(true, http.host(), http.port());
-            PeerCheck check = chain -> roots.verifyEvenIfExpired(chain, address.authority());
-            return Optional.of(at(address, http.tunnel(), check).isReady());
-        } catch (KeyturnException e) {
-            return Optional.empty();
-        }
+        return Attempt.of(() ->
+                at(http.address(), http.tunnel(), fromOwnCa(http.address())).isReady());
     }
 
     /** Tells whether the node's HTTP port answers, over the way that leads to it. */
     public boolean answers(CockroachNode node, Endpoint http) {
-        try {
-            at(
-                            http,
-                            hosts.tunnel(
-                                    route(node).isPresent() ? route(node).get().ssh() : saved.via()),
-                            chain -> roots.verifyEvenIfExpired(chain, http.authority()))
-                    .gauges();
-            return true;
-        } catch (KeyturnException e) {
-            return false;
-        }
+        return Attempt.of(() -> at(http, tunnelTo(node), fromOwnCa(http)).gauges())
+                .isPresent();
+    }
+
+    private @Nullable Tunnel tunnelTo(CockroachNode node) {
+        Optional<Route> own = route(node);
+        return hosts.tunnel(own.isPresent() ? own.get().ssh() : saved.via());
+    }
+
+    /** The certificate may have expired, so this check serves only calls that carry no credential. */
+    private PeerCheck fromOwnCa(Endpoint address) {
+        return chain -> roots.verifyEvenIfExpired(chain, address.authority());
     }
 
     /** Opens one of the cluster's own addresses. */
@@ -198,7 +194,7 @@ public final class CockroachCluster implements LiveCluster {
 
     private CockroachApi evenIfExpired(Endpoint address) {
         return at(address, chain -> {
-            roots.verifyEvenIfExpired(chain, address.authority());
+            fromOwnCa(address).verify(chain);
             TrustedRoots.requireName(chain, address, saved.serverName());
         });
     }
@@ -206,14 +202,11 @@ public final class CockroachCluster implements LiveCluster {
     private Discovery discover(boolean evenIfExpired) {
         Map<Endpoint, NodeMetrics> gauges =
                 new ConcurrentSkipListMap<>(Comparator.comparing(saved.addresses()::indexOf));
-        Map<Endpoint, KeyturnException> failures =
-                new ConcurrentSkipListMap<>(Comparator.comparing(saved.addresses()::indexOf));
-        FanOut.forEach(addresses, address -> {
-            try {
-                gauges.put(address.endpoint(), (evenIfExpired ? evenIfExpired(address.endpoint()) : address).gauges());
-            } catch (KeyturnException e) {
-                failures.put(address.endpoint(), e);
-            }
+        Map<Endpoint, KeyturnException> failures = FanOut.failures(saved.addresses(), address -> {
+            CockroachApi api = evenIfExpired
+                    ? evenIfExpired(address)
+                    : addresses.get(saved.addresses().indexOf(address));
+            gauges.put(address, api.gauges());
         });
         Map<Integer, CockroachNode> nodes = new TreeMap<>();
         KeyturnException loginFailure = null;
@@ -249,9 +242,7 @@ public final class CockroachCluster implements LiveCluster {
 
     /** Reads the node's gauges as they are now, from the port that serves this certificate. Those in the list of nodes are seconds behind. */
     public Optional<NodeMetrics> gaugesNow(CockroachNode node, Cert leaf, TlsEndpoint http) {
-        TlsEndpoint port = port(node, http);
-        return gaugesOf(leaf, new Endpoint(true, port.host(), port.port()), port.tunnel())
-                .filter(gauges -> gauges.nodeId() == node.id());
+        return gaugesOf(leaf, http.address(), tunnelTo(node)).filter(gauges -> gauges.nodeId() == node.id());
     }
 
     private Optional<NodeMetrics> gaugesOf(Cert leaf, Endpoint address, @Nullable Tunnel tunnel) {
@@ -261,11 +252,7 @@ public final class CockroachCluster implements LiveCluster {
                         ErrorCode.WRONG_NAME, address.authority() + " serves another certificate", "", chain);
             }
         };
-        try {
-            return Optional.of(at(address, tunnel, check).gauges());
-        } catch (KeyturnException e) {
-            return Optional.empty();
-        }
+        return Attempt.of(() -> at(address, tunnel, check).gauges());
     }
 
     /** The caller must have run a {@link #discover} in which the login worked. */

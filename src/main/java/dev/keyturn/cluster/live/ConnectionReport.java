@@ -10,19 +10,18 @@ import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.route.Node;
 import dev.keyturn.consul.acl.AclApi;
 import dev.keyturn.consul.acl.AclToken;
+import dev.keyturn.consul.client.ConsulHttp;
 import dev.keyturn.consul.client.Permission;
 import dev.keyturn.consul.config.AgentInfo;
-import dev.keyturn.net.Endpoint;
 import dev.keyturn.net.FanOut;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -69,28 +68,19 @@ public record ConnectionReport(
             cluster.requireServersAtAddresses();
         }
 
-        Map<Endpoint, KeyturnException> failures =
-                new ConcurrentSkipListMap<>(Comparator.comparing(cluster.saved().addresses()::indexOf));
         Set<ClusterIdentity> identities = ConcurrentHashMap.newKeySet();
-        FanOut.forEach(cluster.shared.addresses, address -> {
-            try {
-                new AclApi(address).self();
-                // The leader answered that. A follower goes by its own copy, which a token made just now may not have
-                // reached.
-                Cancellation.never()
-                        .waitUntil(
-                                REPLICATION,
-                                () -> new AclApi(address)
-                                        .resolve(cluster.credential())
-                                        .isPresent());
-                identities.add(ClusterIdentity.read(address));
-            } catch (KeyturnException e) {
-                failures.put(address.endpoint(), e);
-            }
+        Map<ConsulHttp, KeyturnException> failures = FanOut.failures(cluster.shared.addresses, address -> {
+            AclApi acl = new AclApi(address);
+            acl.self();
+            // The leader answered that. A follower goes by its own copy, which a token made just now may not have
+            // reached.
+            BooleanSupplier known = () -> acl.resolve(cluster.credential()).isPresent();
+            Cancellation.never().waitUntil(REPLICATION, known);
+            identities.add(ClusterIdentity.read(address));
         });
 
         if (identities.isEmpty()) {
-            throw FailoverTransport.mostTelling(List.copyOf(failures.values()));
+            throw FailoverTransport.mostTelling(failures.values());
         }
         if (identities.size() > 1) {
             String places =
@@ -106,7 +96,8 @@ public record ConnectionReport(
         Optional<AgentInfo> local = cluster.answeringAgent();
         List<String> datacenters = cluster.catalog().datacenters();
         List<NotChecked> troubles = new ArrayList<>();
-        failures.forEach((address, why) -> troubles.add(new NotChecked(address.toString(), why.messageAndHint())));
+        failures.forEach(
+                (address, why) -> troubles.add(new NotChecked(address.endpoint().toString(), why.messageAndHint())));
         if (withAgents) {
             troubles.addAll(cluster.silentDatacenters());
             cluster.blindSpots().enterprise().ifPresent(troubles::add);
@@ -168,12 +159,10 @@ public record ConnectionReport(
     public List<NotChecked> problems() {
         List<NotChecked> problems = new ArrayList<>(failedAddresses);
         if (!lacking.isEmpty()) {
-            problems.add(
-                    new NotChecked(
-                            "token",
-                            "the token lacks "
-                                    + lacking.stream().map(Permission::toString).collect(joining(", "))
-                                    + "; a rotation needs acl:write, and to deliver, prove and watch it needs the others for every name"));
+            String rights = lacking.stream().map(Permission::toString).collect(joining(", "));
+            String need =
+                    "a rotation needs acl:write, and to deliver, prove and watch it needs the others for every name";
+            problems.add(new NotChecked("token", "the token lacks " + rights + "; " + need));
         }
         for (AgentState agent : agents) {
             if (agent.failure() != null) {

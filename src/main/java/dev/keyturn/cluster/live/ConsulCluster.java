@@ -31,6 +31,7 @@ import dev.keyturn.consul.kv.ClaimApi;
 import dev.keyturn.consul.kv.KvApi;
 import dev.keyturn.consul.tls.ConnectApi;
 import dev.keyturn.consul.tls.Member;
+import dev.keyturn.net.Attempt;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.net.TlsEndpoint;
 import java.util.ArrayList;
@@ -284,11 +285,7 @@ public final class ConsulCluster implements LiveCluster {
 
     /** Returns nothing if the agent is down, cannot be reached, or is not the node meant. */
     public Optional<Agent> agentIfReachable(Node node) {
-        try {
-            return node.member().alive() ? Optional.of(agent(node)) : Optional.empty();
-        } catch (KeyturnException e) {
-            return Optional.empty();
-        }
+        return node.member().alive() ? Attempt.of(() -> agent(node)) : Optional.empty();
     }
 
     /** Maps a token's accessor to the agents that use it for requests which bring none. Agents that do not answer are left out. */

@@ -96,11 +96,9 @@ public final class ConsulConnections implements AutoCloseable {
             PeerCheck check =
                     ConsulTlsChecks.agent(fileCa, () -> connectRoots(member.datacenter()), member, named, domain);
             if (canProveServer(node)) {
-                check = guarded(
-                        check,
-                        serverProof(
-                                route.endpoint(),
-                                leaf -> ConsulTlsChecks.provesServer(leaf, member.datacenter(), domain)));
+                Predicate<X509Certificate> proof =
+                        leaf -> ConsulTlsChecks.provesServer(leaf, member.datacenter(), domain);
+                check = guarded(check, serverProof(route.endpoint(), proof));
             }
             HttpPeer peer = dialer.peer(route.endpoint(), null, check, hosts.tunnel(route.ssh()));
             return new ConsulHttp(peer, canProveServer(node) ? credential : forClients(), writes);

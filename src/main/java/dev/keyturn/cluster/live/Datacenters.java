@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentSkipListMap;
 import org.jspecify.annotations.Nullable;
 
 /** Knows which datacenters there are and which of them answered the first question, and labels their nodes. */
@@ -51,22 +50,16 @@ final class Datacenters {
 
     /** Asks each of the other datacenters now, without waiting for one to come back. */
     Map<String, KeyturnException> probe(Set<String> nodesFound) {
-        Map<String, KeyturnException> failures = new ConcurrentSkipListMap<>();
-        FanOut.forEach(all().stream().skip(1).toList(), datacenter -> {
-            try {
-                List<Member> members = new CatalogApi(servers.lastAnswering()).membersOf(datacenter);
-                if (members.isEmpty()) {
-                    throw new KeyturnException(
-                            ErrorCode.PERMISSION_DENIED,
-                            "Keyturn's token may not read any node there",
-                            "give it node:read in every datacenter");
-                }
-                members.forEach(member -> nodesFound.add(member.name()));
-            } catch (KeyturnException e) {
-                failures.put(datacenter, e);
+        return FanOut.failures(all().stream().skip(1).sorted().toList(), datacenter -> {
+            List<Member> members = new CatalogApi(servers.lastAnswering()).membersOf(datacenter);
+            if (members.isEmpty()) {
+                throw new KeyturnException(
+                        ErrorCode.PERMISSION_DENIED,
+                        "Keyturn's token may not read any node there",
+                        "give it node:read in every datacenter");
             }
+            members.forEach(member -> nodesFound.add(member.name()));
         });
-        return failures;
     }
 
     /** Returns a node's name alone, unless it is in another datacenter or could be taken for one that is. */

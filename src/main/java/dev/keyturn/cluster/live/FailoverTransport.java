@@ -12,6 +12,7 @@ import dev.keyturn.consul.client.ConsulTransport;
 import dev.keyturn.net.tls.ConnectionException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 
@@ -91,11 +92,11 @@ final class FailoverTransport implements ConsulTransport {
     }
 
     /** A bad certificate at one address says more than silence at another. */
-    static KeyturnException mostTelling(List<KeyturnException> failures) {
+    static KeyturnException mostTelling(Collection<KeyturnException> failures) {
         return failures.stream()
                 .filter(failure -> failure.code() != ErrorCode.UNREACHABLE)
                 .findFirst()
-                .orElse(failures.get(0));
+                .orElse(failures.iterator().next());
     }
 
     private static boolean mayPass(KeyturnException failure) {

@@ -57,44 +57,42 @@ public record ReplicationWait(ConsulCluster cluster, Duration patience, Cancella
         }
 
         private boolean allKnowIt() {
-            List<Node> servers = view.nodes().stream()
-                    .filter(node -> node.member().server() && node.member().alive())
+            List<Node> open = view.nodes().stream()
+                    .filter(node -> node.member().server() && node.member().alive() && !settled.contains(node.name()))
                     .toList();
-            List<Node> open = servers.stream()
-                    .filter(node -> !settled.contains(node.name()) && !unreachable.contains(node.name()))
+            List<Node> reachable = open.stream()
+                    .filter(node -> !unreachable.contains(node.name()))
                     .toList();
-            FanOut.forEach(open, server -> {
-                try {
-                    copyAt(view.api(server).acl()).ifPresent(copy -> settled.add(server.name()));
-                } catch (KeyturnException e) {
-                    unreachable.add(server.name());
-                }
-            });
+            FanOut.failures(reachable, this::ask).keySet().forEach(server -> unreachable.add(server.name()));
             if (!settled.containsAll(unreachable)) {
-                askTheLeader(servers.stream()
+                askTheLeader(open.stream()
                         .filter(node -> unreachable.contains(node.name()))
                         .toList());
             }
-            waiting = servers.stream()
+            waiting = open.stream()
                     .map(Node::name)
                     .filter(name -> !settled.contains(name))
                     .toList();
             return waiting.isEmpty();
         }
 
+        private void ask(Node server) {
+            copyAt(view.api(server).acl()).ifPresent(copy -> settled.add(server.name()));
+        }
+
         /** A server whose API is out of reach, as behind a load balancer, still reports its Raft index to the leader. */
         private void askTheLeader(List<Node> servers) {
             try {
                 long index = copyAt(view.acl()).map(AclToken::modifyIndex).orElse(Long.MAX_VALUE);
-                List<CatalogApi.ServerProgress> progress = view.catalogAtOnce().servers();
-                servers.stream()
-                        .filter(node -> progress.stream()
-                                .noneMatch(
-                                        each -> each.name().equals(node.member().name())
-                                                && each.healthy()
-                                                && each.lastIndex() < index))
-                        .map(Node::name)
-                        .forEach(settled::add);
+                List<String> behind = view.catalogAtOnce().servers().stream()
+                        .filter(each -> each.healthy() && each.lastIndex() < index)
+                        .map(CatalogApi.ServerProgress::name)
+                        .toList();
+                for (Node server : servers) {
+                    if (!behind.contains(server.member().name())) {
+                        settled.add(server.name());
+                    }
+                }
             } catch (KeyturnException e) {
                 servers.stream().map(Node::name).filter(settled::add).forEach(unasked::add);
             }

@@ -9,8 +9,8 @@ import dev.keyturn.cluster.saved.ConsulForm;
 import dev.keyturn.cluster.saved.NodeId;
 import dev.keyturn.host.Host;
 import dev.keyturn.host.Hosts;
+import dev.keyturn.net.Attempt;
 import dev.keyturn.net.Tunnel;
-import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -77,11 +77,8 @@ public record HostAccess(List<HostRule> rules, Hosts hosts, UnapprovedCommands u
 
     /** Returns the way to a node's API through its own machine, if its rule gives one and its name can be filled in. */
     public Optional<Route> route(NodeAddress node, int usualPort) {
-        try {
-            return ruleFor(node.id()).flatMap(rule -> rule.route(node, usualPort));
-        } catch (KeyturnException e) {
-            return Optional.empty();
-        }
+        return ruleFor(node.id())
+                .flatMap(rule -> Attempt.of(() -> rule.route(node, usualPort)).orElse(Optional.empty()));
     }
 
     /** Returns null for a direct connection. Where {@link #requireRoute} fails, so does each connection. */
@@ -90,16 +87,8 @@ public record HostAccess(List<HostRule> rules, Hosts hosts, UnapprovedCommands u
             requireRoute(node);
             return tunnel(node.route().ssh());
         } catch (KeyturnException e) {
-            return new Tunnel() {
-                @Override
-                public Socket socket(String host, int port) {
-                    throw e;
-                }
-
-                @Override
-                public Socket socket(String path) {
-                    throw e;
-                }
+            return target -> {
+                throw e;
             };
         }
     }

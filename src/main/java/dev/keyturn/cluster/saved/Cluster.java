@@ -45,9 +45,10 @@ public sealed interface Cluster permits SavedConsul, SavedCockroach {
     Cluster withoutCredentials();
 
     /** Writes it to its kind's section, in place of a cluster with its name. */
-    void saveIn(Transaction draft);
-
-    void removeFrom(Transaction draft);
+    default void saveIn(Transaction draft) {
+        ClusterDirectory.write(
+                draft, ClusterDirectory.with(ClusterDirectory.of(draft).all(), this));
+    }
 
     /** Calls the function for its kind. A new kind adds a parameter, so the compiler finds each caller. */
     <R> R match(Function<SavedConsul, R> consul, Function<SavedCockroach, R> cockroach);

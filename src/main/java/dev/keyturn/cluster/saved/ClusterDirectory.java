@@ -7,6 +7,7 @@ import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.store.Sections;
+import dev.keyturn.store.Transaction;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -50,10 +51,7 @@ public record ClusterDirectory(List<Cluster> all) {
     }
 
     public List<SavedConsul> consuls() {
-        return all.stream()
-                .filter(SavedConsul.class::isInstance)
-                .map(SavedConsul.class::cast)
-                .toList();
+        return ofKind(all, SavedConsul.class);
     }
 
     public void requireFreeName(String name) {
@@ -87,14 +85,27 @@ public record ClusterDirectory(List<Cluster> all) {
     }
 
     static <C extends Cluster> List<C> with(List<C> clusters, C cluster) {
-        return Stream.concat(without(clusters, cluster).stream(), Stream.of(cluster))
+        return Stream.concat(without(clusters, cluster.name()).stream(), Stream.of(cluster))
                 .sorted(Comparator.comparing(Cluster::name))
                 .toList();
     }
 
-    static <C extends Cluster> List<C> without(List<C> clusters, C cluster) {
-        return clusters.stream()
-                .filter(each -> !each.name().equals(cluster.name()))
-                .toList();
+    /** Removes the cluster with this name, whatever its kind. */
+    public static void remove(Transaction draft, String name) {
+        write(draft, without(of(draft).all, name));
+    }
+
+    /** Puts each cluster in its kind's section. */
+    static void write(Transaction draft, List<Cluster> clusters) {
+        draft.change(ConsulSection.SECTION, saved -> new ConsulSection(ofKind(clusters, SavedConsul.class)));
+        draft.change(CockroachSection.SECTION, saved -> new CockroachSection(ofKind(clusters, SavedCockroach.class)));
+    }
+
+    private static <C extends Cluster> List<C> without(List<C> clusters, String name) {
+        return clusters.stream().filter(each -> !each.name().equals(name)).toList();
+    }
+
+    private static <C extends Cluster> List<C> ofKind(List<Cluster> clusters, Class<C> kind) {
+        return clusters.stream().filter(kind::isInstance).map(kind::cast).toList();
     }
 }

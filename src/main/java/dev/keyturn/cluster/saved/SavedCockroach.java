@@ -5,7 +5,6 @@ import dev.keyturn.base.Secret;
 import dev.keyturn.base.Worded;
 import dev.keyturn.cockroach.CockroachProfiles;
 import dev.keyturn.net.Endpoint;
-import dev.keyturn.store.Transaction;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -85,17 +84,6 @@ public record SavedCockroach(
     @Override
     public String caFileName() {
         return CockroachProfiles.CA;
-    }
-
-    @Override
-    public void saveIn(Transaction draft) {
-        draft.change(CockroachSection.SECTION, saved -> new CockroachSection(ClusterDirectory.with(saved.all(), this)));
-    }
-
-    @Override
-    public void removeFrom(Transaction draft) {
-        draft.change(
-                CockroachSection.SECTION, saved -> new CockroachSection(ClusterDirectory.without(saved.all(), this)));
     }
 
     @Override

@@ -5,7 +5,6 @@ import dev.keyturn.consul.tls.ConsulProfiles;
 import dev.keyturn.host.LocalCommand;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.pki.file.CertifiedKey;
-import dev.keyturn.store.Transaction;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -81,16 +80,6 @@ public record SavedConsul(
     @Override
     public String caFileName() {
         return ConsulProfiles.CA;
-    }
-
-    @Override
-    public void saveIn(Transaction draft) {
-        draft.change(ConsulSection.SECTION, saved -> saved.with(this));
-    }
-
-    @Override
-    public void removeFrom(Transaction draft) {
-        draft.change(ConsulSection.SECTION, saved -> new ConsulSection(ClusterDirectory.without(saved.all(), this)));
     }
 
     @Override

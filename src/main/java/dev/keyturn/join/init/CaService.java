@@ -52,17 +52,14 @@ final class CaService {
     }
 
     MessageServer listen() {
-        return new MessageServer(
-                peers.listen(),
-                own,
-                true,
-                Map.of(
-                        InitProof.HELLO,
-                        this::challenge,
-                        InitProof.ENROL,
-                        call -> proven(InitProof.ENROL, call, peer -> enrol(peer, call.message())),
-                        InitProof.DONE,
-                        call -> proven(InitProof.DONE, call, this::done)));
+        Map<String, Function<MessageServer.Call, Message>> routes = Map.of(
+                InitProof.HELLO,
+                this::challenge,
+                InitProof.ENROL,
+                call -> proven(InitProof.ENROL, call, peer -> enrol(peer, call.message())),
+                InitProof.DONE,
+                call -> proven(InitProof.DONE, call, this::done));
+        return new MessageServer(peers.listen(), own, true, routes);
     }
 
     private synchronized Message challenge(MessageServer.Call call) {
@@ -129,10 +126,8 @@ final class CaService {
                         peer.authority() + " already has its certificate",
                         "give each node its own --advertise; admit one that lost its folder with a join token");
             }
-            reply.put(
-                    "certificate",
-                    Certificates.join(
-                            founding.sign(CertificateRequest.read(csr.getBytes(UTF_8), "the request"), peer.host())));
+            CertificateRequest wanted = CertificateRequest.read(csr.getBytes(UTF_8), "the request");
+            reply.put("certificate", Certificates.join(founding.sign(wanted, peer.host())));
         });
         return reply;
     }

@@ -39,7 +39,7 @@ public record InitPeers(List<Endpoint> all, Endpoint self, Endpoint listen) {
         return new InitPeers(all, own.get(0), listen);
     }
 
-    public Endpoint first() {
+    Endpoint first() {
         return all.get(0);
     }
 

@@ -38,17 +38,11 @@ public record JoinListener(JoinTokens tokens, Predicate<String> clusters, Consum
             Instant time, String from, String id, @Nullable KeyturnException failure) {}
 
     public MessageServer listen(Endpoint address) {
-        return new MessageServer(
-                address,
-                tokens.listener(),
-                false,
-                Map.of(
-                        JoinRoutes.OFFER,
-                        call -> answer(call, this::byToken, this::offer),
-                        JoinRoutes.REDEEM,
-                        call -> answer(call, this::byToken, token -> redeem(token, call)),
-                        JoinRoutes.RENEW,
-                        call -> answer(call, this::byKey, token -> renew(token, call))));
+        Map<String, Function<MessageServer.Call, Message>> routes = Map.of(
+                JoinRoutes.OFFER, call -> answer(call, this::byToken, this::offer),
+                JoinRoutes.REDEEM, call -> answer(call, this::byToken, token -> redeem(token, call)),
+                JoinRoutes.RENEW, call -> answer(call, this::byKey, token -> renew(token, call)));
+        return new MessageServer(address, tokens.listener(), false, routes);
     }
 
     /** Returns what to put in the request, for a signer that copies from it. */
@@ -101,13 +95,11 @@ public record JoinListener(JoinTokens tokens, Predicate<String> clusters, Consum
             visits.accept(new Visit(tokens.clock().instant(), call.from(), id, e));
             boolean passing =
                     e instanceof ConsulException consul ? consul.isPassing() : e.code() == ErrorCode.UNREACHABLE;
-            throw passing
-                    ? new RejectionException(
-                            RejectionException.BUSY,
-                            e.code(),
-                            "at the listener, " + e.getMessage(),
-                            "check the cluster's health")
-                    : e;
+            if (passing) {
+                throw RejectionException.busy(
+                        e.code(), "at the listener, " + e.getMessage(), "check the cluster's health");
+            }
+            throw e;
         }
     }
 

@@ -47,11 +47,8 @@ public record JoinService(JoinTokens tokens) {
         Preferences preferences = tokens.preferences();
         usable(preferences, id, request);
         try (FileLease turn = FileLease.acquire(preferences.folder().lockFile("join-" + id.charAt(0)), PATIENCE)
-                .orElseThrow(() -> new RejectionException(
-                        RejectionException.BUSY,
-                        ErrorCode.LISTENER_BUSY,
-                        "the listener is busy with another request",
-                        "try again"))) {
+                .orElseThrow(() -> RejectionException.busy(
+                        ErrorCode.LISTENER_BUSY, "the listener is busy with another request", "try again"))) {
             JoinRecord token = usable(preferences, id, request);
             try (JoinTarget destination = tokens.targets().apply(token.cluster())) {
                 TrustedCas trust = tokens.courses()
@@ -101,7 +98,7 @@ public record JoinService(JoinTokens tokens) {
     private static void complete(Transaction draft, JoinRecord token, JoinRecord.Use use) {
         String accessor = use.accessor();
         if (!use.complete() && accessor != null) {
-            JoinRecords.change(draft, records -> records.with(token.with(use.completed())));
+            JoinRecords.save(draft, token.with(use.completed()));
             List<Holder> agent = List.of(Holder.agent(token.terms().node(), AgentSlot.AGENT));
             TokenNotes.change(draft, token.cluster(), accessor, note -> note.withHolders(agent));
         }

@@ -27,7 +27,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -55,8 +54,7 @@ public record JoinTokens(
     public CertifiedKey listener() {
         if (records().listener() == null) {
             CertifiedKey fresh = CertificateSigner.selfSigned("Keyturn listener", clock.instant());
-            preferences.update(draft -> JoinRecords.change(
-                    draft, records -> records.listener() == null ? new JoinRecords(fresh, records.all()) : records));
+            preferences.update(draft -> JoinRecords.offerListener(draft, fresh));
         }
         return requireNonNull(records().listener());
     }
@@ -103,9 +101,8 @@ public record JoinTokens(
                 + PlainText.time(record.expires());
         preferences.update(draft -> {
             cancellation.check();
-            Predicate<JoinRecord> forgotten =
-                    old -> old.use() == null && old.expires().plus(KEPT).isBefore(now);
-            JoinRecords.change(draft, records -> records.without(forgotten));
+            JoinRecords.remove(
+                    draft, old -> old.use() == null && old.expires().plus(KEPT).isBefore(now));
             save(draft, now, record, "join-token-created", message);
         });
         return new Made(token, record);
@@ -158,7 +155,7 @@ public record JoinTokens(
 
     /** Stores the token as it is now, and logs why. */
     static void save(Transaction draft, Instant time, JoinRecord record, String action, String message) {
-        JoinRecords.change(draft, records -> records.with(record));
+        JoinRecords.save(draft, record);
         log(draft, time, record, action, message);
     }
 

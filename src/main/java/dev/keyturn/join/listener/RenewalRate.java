@@ -26,8 +26,7 @@ record RenewalRate(Duration interval) {
         // A time beyond the most that could be owed was noted while the clock was wrong.
         Instant next = (rested.isBefore(now) || rested.isAfter(full) ? now : rested).plus(interval);
         if (next.isAfter(full)) {
-            throw new RejectionException(
-                    RejectionException.BUSY,
+            throw RejectionException.busy(
                     ErrorCode.RENEWED_TOO_OFTEN,
                     "this node has used up its renewals, and gets another at "
                             + PlainText.time(next.minus(interval.multipliedBy(BURST))),

@@ -5,6 +5,7 @@ import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cert.authority.Authorities;
+import dev.keyturn.cert.authority.Authority;
 import dev.keyturn.join.setup.JoinTarget;
 import dev.keyturn.join.token.Enrolments;
 import dev.keyturn.join.token.JoinRecord;
@@ -13,12 +14,14 @@ import dev.keyturn.join.token.TrustedCas;
 import dev.keyturn.net.message.Message;
 import dev.keyturn.net.message.RejectionException;
 import dev.keyturn.pki.file.Certificates;
+import dev.keyturn.pki.issue.CertificateProfile;
 import dev.keyturn.pki.issue.CertificateRequest;
 import dev.keyturn.pki.path.PathBuilder;
 import dev.keyturn.pki.x509.Cert;
 import dev.keyturn.store.Preferences;
 import dev.keyturn.store.Sections;
 import java.time.Clock;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.logging.Level;
@@ -39,15 +42,15 @@ public record RenewalService(JoinTokens tokens) {
     public record Course(List<Cert> trusted, List<Cert> retired, List<Cert> signing, List<Cert> bridge) {
         /** In a rollover, a few nodes do not tell what all of them accept. */
         TrustedCas over(TrustedCas seen) {
-            return signing.isEmpty()
-                    ? seen
-                    : TrustedCas.of(
-                            Stream.concat(
-                                            trusted.stream(),
-                                            seen.bundle().stream().filter(ca -> !retired.contains(ca)))
-                                    .distinct()
-                                    .toList(),
-                            signing);
+            if (signing.isEmpty()) {
+                return seen;
+            }
+            Stream<Cert> bundle = Stream.concat(trusted.stream(), kept(seen.bundle()).stream());
+            return TrustedCas.of(bundle.distinct().toList(), signing);
+        }
+
+        private List<Cert> kept(List<Cert> cas) {
+            return cas.stream().filter(ca -> !retired.contains(ca)).toList();
         }
     }
 
@@ -62,6 +65,12 @@ public record RenewalService(JoinTokens tokens) {
                     Certificates.split(message.get("chain")),
                     Certificates.split(message.get("bundle")),
                     message.get("retired").lines().toList());
+        }
+
+        private static Reissue dropping(List<Cert> gone, List<Cert> chain, List<Cert> bundle) {
+            Stream<Cert> dropped = gone.stream().filter(ca -> !bundle.contains(ca));
+            return new Reissue(
+                    chain, bundle, dropped.map(Cert::sha256).distinct().toList());
         }
 
         Message message() {
@@ -99,51 +108,43 @@ public record RenewalService(JoinTokens tokens) {
         RenewalRate rate = RenewalRate.of(token);
         // The rate is checked before the work, and the renewal is counted after it.
         rate.spend(node.rested(), clock.instant());
-        Course course = tokens.courses().apply(token.cluster());
-        Optional<TrustedCas> seen = course.signing().isEmpty() ? ask(token.cluster()) : Optional.empty();
-        Authorities authorities = preferences.get(Authorities.SECTION);
-        List<Cert> signing = !course.signing().isEmpty()
-                ? course.signing()
-                : authorities
-                                .trustedBy(token.cluster(), course.trusted(), clock.instant())
-                                .isPresent()
-                        ? course.trusted()
-                        : token.terms().trust().bundle().stream()
-                                .filter(ca -> !course.retired().contains(ca))
-                                .toList();
-        List<Cert> chain =
-                tokens.sign(token, seen.orElseGet(() -> TrustedCas.of(signing, signing)), request, node.profile());
-        // A cluster that cannot be asked may have any CAs, so the node is then only sure to get the one that signed.
-        // Nor does it get a CA that only some nodes have, since nobody is there to be warned.
-        List<Cert> bundle = seen.map(trust -> trust.bundle().stream()
-                        .filter(ca ->
-                                trust.common().contains(ca) || course.trusted().contains(ca))
-                        .toList())
-                .orElse(
-                        course.signing().isEmpty()
-                                ? signing.stream()
-                                        .filter(ca -> PathBuilder.leadsTo(chain, List.of(ca)))
-                                        .toList()
-                                : course.trusted());
+        Reissue reissue = sign(token, request, node.profile());
         String message = "Renewed the certificate of " + token.title() + " (join token %s) for " + from + ": "
-                + chain.get(0).sha256();
+                + reissue.chain.get(0).sha256();
         preferences.update(draft -> {
             Enrolments.Enrolment now = allowed(draft, token.id(), request);
             Enrolments.save(draft, token, now.renewedAt(clock.instant(), rate.spend(now.rested(), clock.instant())));
             JoinTokens.log(draft, clock.instant(), token, Activity.RENEWED_BY_NODE, message);
         });
-        return new Reissue(
-                chain,
-                bundle,
-                Stream.concat(
-                                course.retired().stream(),
-                                seen.stream()
-                                        .flatMap(trust -> token.terms().trust().bundle().stream()
-                                                .filter(ca -> !trust.bundle().contains(ca))))
-                        .filter(ca -> !bundle.contains(ca))
-                        .map(Cert::sha256)
-                        .distinct()
-                        .toList());
+        return reissue;
+    }
+
+    private Reissue sign(JoinRecord token, CertificateRequest request, CertificateProfile profile) {
+        Course course = tokens.courses().apply(token.cluster());
+        if (!course.signing.isEmpty()) {
+            List<Cert> chain = tokens.sign(token, TrustedCas.of(course.signing, course.signing), request, profile);
+            return Reissue.dropping(course.retired, chain, course.trusted);
+        }
+        List<Cert> atJoin = token.terms().trust().bundle();
+        TrustedCas seen = ask(token.cluster()).orElse(null);
+        if (seen != null) {
+            // The node gets no CA that only some nodes have, since nobody is there to be warned.
+            List<Cert> bundle = new ArrayList<>(seen.bundle());
+            bundle.removeIf(ca -> !seen.common().contains(ca) && !course.trusted.contains(ca));
+            List<Cert> gone = new ArrayList<>(course.retired);
+            atJoin.stream().filter(ca -> !seen.bundle().contains(ca)).forEach(gone::add);
+            return Reissue.dropping(gone, tokens.sign(token, seen, request, profile), bundle);
+        }
+        // A cluster that cannot be asked may have any CAs, so the node is then only sure to get the one that signed.
+        Authorities authorities = tokens.preferences().get(Authorities.SECTION);
+        Optional<Authority> own = authorities.trustedBy(
+                token.cluster(), course.trusted, tokens.clock().instant());
+        List<Cert> signing = own.isPresent() ? course.trusted : course.kept(atJoin);
+        List<Cert> chain = tokens.sign(token, TrustedCas.of(signing, signing), request, profile);
+        List<Cert> bundle = signing.stream()
+                .filter(ca -> PathBuilder.leadsTo(chain, List.of(ca)))
+                .toList();
+        return Reissue.dropping(course.retired, chain, bundle);
     }
 
     private static Enrolments.Enrolment allowed(Sections sections, String id, CertificateRequest request) {

@@ -18,11 +18,12 @@ import dev.keyturn.pki.x509.HostNames;
 import java.security.KeyPair;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /** The new node's side: it checks the listener's pin, makes a key, and fills the folder. */
 public record JoinClient(
@@ -74,25 +75,16 @@ public record JoinClient(
 
     private JoinBundle redeem(
             MessageClient listener, JoinToken token, Message offer, KeyPair keys, Runnable forgetKey) {
+        List<String> names = new ArrayList<>(HostNames.parse(List.of(offer.get("names"))));
+        offer.find("uris").orElse("").lines().forEach(names::add);
+        String subject = offer.find("subject").filter(text -> !text.isEmpty()).orElse(null);
         CertificateProfile profile = new CertificateProfile(
-                offer.get("common-name"),
-                offer.get("organization"),
-                Stream.concat(
-                                HostNames.parse(List.of(offer.get("names"))).stream(),
-                                offer.find("uris").orElse("").lines())
-                        .toList(),
-                true,
-                true,
-                offer.find("subject").filter(subject -> !subject.isEmpty()).orElse(null),
-                false);
+                offer.get("common-name"), offer.get("organization"), names, true, true, subject, false);
+        Message request = new Message()
+                .put("csr", CertificateRequest.of(keys, profile).pem())
+                .put("folder", folder.files().toString());
         try {
-            return JoinBundle.of(call(
-                    listener,
-                    token,
-                    JoinRoutes.REDEEM,
-                    new Message()
-                            .put("csr", CertificateRequest.of(keys, profile).pem())
-                            .put("folder", folder.files().toString())));
+            return JoinBundle.of(call(listener, token, JoinRoutes.REDEEM, request));
         } catch (RejectionException e) {
             if (e.isFinal()) {
                 forgetKey.run();
@@ -103,27 +95,26 @@ public record JoinClient(
 
     private Message call(MessageClient listener, JoinToken token, String route, Message message) {
         message.put("token", token.text().reveal());
+        Supplier<KeyturnException> wrongPin = () -> new KeyturnException(
+                ErrorCode.WRONG_PIN,
+                token.address().authority()
+                        + " is not the listener that made this token: its key does not match the token's pin",
+                "it was not sent the token; check what listens there, and that no proxy ends TLS on the way");
+        Predicate<KeyturnException> passing = failure -> failure instanceof RejectionException rejection
+                ? rejection.status() == RejectionException.BUSY
+                : failure.code() == ErrorCode.UNREACHABLE;
         return listener.persist(
-                () -> listener.post(
-                        route,
-                        message,
-                        token.pin(),
-                        () -> new KeyturnException(
-                                ErrorCode.WRONG_PIN,
-                                token.address().authority()
-                                        + " is not the listener that made this token: its key does not match the token's pin",
-                                "it was not sent the token; check what listens there, and that no proxy ends TLS on the way")),
-                failure -> failure instanceof RejectionException rejection
-                        ? rejection.status() == RejectionException.BUSY
-                        : failure.code() == ErrorCode.UNREACHABLE,
-                progress,
-                last -> new KeyturnException(
-                        ErrorCode.TIMED_OUT,
-                        "gave up after " + Durations.format(timeout) + ": " + last.getMessage(),
-                        (last instanceof RejectionException
-                                        ? last.hint()
-                                        : "check that Keyturn's window or 'keyturn serve' listens there")
-                                + ", then run this again with the same token and folder"));
+                () -> listener.post(route, message, token.pin(), wrongPin), passing, progress, this::overdue);
+    }
+
+    private KeyturnException overdue(KeyturnException last) {
+        String first = last instanceof RejectionException
+                ? last.hint()
+                : "check that Keyturn's window or 'keyturn serve' listens there";
+        return new KeyturnException(
+                ErrorCode.TIMED_OUT,
+                "gave up after " + Durations.format(timeout) + ": " + last.getMessage(),
+                first + ", then run this again with the same token and folder");
     }
 
     /** Throws if the folder is in use and neither valid nor left by an interrupted join. */

@@ -90,27 +90,21 @@ public record NodeFolder(OutputFolder files) {
             if (files.has(CockroachProfiles.NODE) || files.has(CockroachProfiles.NODE_KEY)) {
                 return defect(JoinTerms.Kind.COCKROACH, now);
             }
-            if (files.has(ClientConfigTemplate.CONFIG) || files.has(JOIN_NOTE)) {
-                boolean automatic = files.read(ClientConfigTemplate.CONFIG)
-                        .filter(ClientConfigTemplate::usesAutoEncrypt)
-                        .isPresent();
-                return files.has(ClientConfigTemplate.CONFIG)
-                        ? defect(automatic ? JoinTerms.Kind.CONSUL_AUTO_ENCRYPT : JoinTerms.Kind.CONSUL, now)
-                        : Optional.of(
-                                "it has neither " + CockroachProfiles.NODE + " nor " + ClientConfigTemplate.CONFIG);
+            Optional<byte[]> config = files.read(ClientConfigTemplate.CONFIG);
+            if (config.isPresent()) {
+                boolean automatic = ClientConfigTemplate.usesAutoEncrypt(config.get());
+                return defect(automatic ? JoinTerms.Kind.CONSUL_AUTO_ENCRYPT : JoinTerms.Kind.CONSUL, now);
+            }
+            if (files.has(JOIN_NOTE)) {
+                return Optional.of("it has neither " + CockroachProfiles.NODE + " nor " + ClientConfigTemplate.CONFIG);
             }
             List<CertificateFile> all = occupants().stream()
                     .filter(name -> !name.matches("client\\..*\\.(crt|key)"))
                     .map(this::contents)
                     .toList();
-            return defect(
-                    all.stream()
-                            .flatMap(file -> file.certificates().stream())
-                            .filter(each -> !each.isAuthority())
-                            .toList(),
-                    all,
-                    all,
-                    now);
+            List<Cert> leaves =
+                    certificatesIn(all).filter(each -> !each.isAuthority()).toList();
+            return defect(leaves, all, all, now);
         } catch (BadInputException e) {
             return Optional.of(e.getMessage());
         } catch (IOException e) {
@@ -144,13 +138,8 @@ public record NodeFolder(OutputFolder files) {
 
     private static Optional<String> defect(
             List<Cert> leaves, List<CertificateFile> own, List<CertificateFile> roots, Instant now) {
-        PathBuilder chains = new PathBuilder(
-                own.stream().flatMap(file -> file.certificates().stream()).toList(),
-                roots.stream()
-                        .flatMap(file -> file.certificates().stream())
-                        .filter(Cert::isAuthority)
-                        .toList(),
-                now);
+        List<Cert> anchors = certificatesIn(roots).filter(Cert::isAuthority).toList();
+        PathBuilder chains = new PathBuilder(certificatesIn(own).toList(), anchors, now);
         List<PathBuilder.Verdict> paired = leaves.stream()
                 .filter(leaf ->
                         own.stream().flatMap(file -> file.keys().stream()).anyMatch(key -> key.belongsTo(leaf)))
@@ -168,5 +157,9 @@ public record NodeFolder(OutputFolder files) {
                         .map(each -> "'" + each.name() + "' is valid only from " + PlainText.time(each.notBefore())
                                 + " to " + PlainText.time(each.notAfter()))
                         .orElse("the certificate does not verify: " + first.defect()));
+    }
+
+    private static Stream<Cert> certificatesIn(List<CertificateFile> files) {
+        return files.stream().flatMap(file -> file.certificates().stream());
     }
 }

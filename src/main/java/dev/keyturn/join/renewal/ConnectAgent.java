@@ -2,14 +2,8 @@ package dev.keyturn.join.renewal;
 
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
-import dev.keyturn.base.WriteObserver;
-import dev.keyturn.consul.client.ConsulHttp;
 import dev.keyturn.consul.client.TokenText;
-import dev.keyturn.consul.tls.ConnectApi;
-import dev.keyturn.consul.tls.ConsulTlsChecks;
 import dev.keyturn.net.Endpoint;
-import dev.keyturn.net.http.HttpClientFactory;
-import dev.keyturn.net.tls.TrustedRoots;
 import dev.keyturn.pki.file.Certificates;
 import dev.keyturn.pki.file.CertifiedKey;
 import java.nio.file.Path;
@@ -47,15 +41,5 @@ public record ConnectAgent(
                                 InputFiles.readCredential(clientKey),
                                 clientKey.toString(),
                                 List.of()));
-    }
-
-    ConnectApi api(Access access, HttpClientFactory dialer) {
-        return new ConnectApi(new ConsulHttp(
-                dialer.peer(
-                        address,
-                        serverName,
-                        ConsulTlsChecks.namedAddress(TrustedRoots.of(access.roots()), address, serverName)),
-                access::token,
-                WriteObserver.logging()));
     }
 }

@@ -10,8 +10,13 @@ import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.WriteObserver;
 import dev.keyturn.consul.client.ConsulException;
+import dev.keyturn.consul.client.ConsulHttp;
 import dev.keyturn.consul.tls.ConnectApi;
+import dev.keyturn.consul.tls.ConsulTlsChecks;
 import dev.keyturn.net.http.HttpClientFactory;
+import dev.keyturn.net.http.HttpPeer;
+import dev.keyturn.net.tls.PeerCheck;
+import dev.keyturn.net.tls.TrustedRoots;
 import dev.keyturn.pki.file.CertificateFile;
 import dev.keyturn.pki.file.Certificates;
 import dev.keyturn.pki.file.CertifiedKey;
@@ -96,17 +101,12 @@ public final class ConnectSource implements CertificateSource {
         }
         Cert checked = check(leaf.identity());
         index = leaf.index();
+        Comparator<Cert> byAge = Comparator.comparing(Cert::notBefore).thenComparing(Cert::sha256);
+        String bundle =
+                Certificates.join(roots.stream().sorted(byAge.reversed()).toList());
+        Secret chain = Secret.of(leaf.identity().chainPem());
         Map<String, Secret> next = Map.of(
-                VersionedFolder.CERTIFICATE,
-                Secret.of(leaf.identity().chainPem()),
-                "key.pem",
-                leaf.identity().keyPem(),
-                "ca.pem",
-                Secret.of(Certificates.join(roots.stream()
-                        .sorted(Comparator.comparing(Cert::notBefore)
-                                .thenComparing(Cert::sha256)
-                                .reversed())
-                        .toList())));
+                VersionedFolder.CERTIFICATE, chain, "key.pem", leaf.identity().keyPem(), "ca.pem", Secret.of(bundle));
         return files.holds(next) ? Optional.empty() : Optional.of(new Update(checked, () -> files.switchTo(next)));
     }
 
@@ -127,24 +127,24 @@ public final class ConnectSource implements CertificateSource {
         if (connection == null || !connection.access.equals(access)) {
             close();
             HttpClientFactory dialer = new HttpClientFactory(access.identity(), timeout.plus(WAIT));
-            connection = new Connection(access, dialer, agent.api(access, dialer));
+            PeerCheck check =
+                    ConsulTlsChecks.namedAddress(TrustedRoots.of(access.roots()), agent.address(), agent.serverName());
+            HttpPeer peer = dialer.peer(agent.address(), agent.serverName(), check, null);
+            ConnectApi api = new ConnectApi(new ConsulHttp(peer, access::token, WriteObserver.logging()));
+            connection = new Connection(access, dialer, api);
             index = 0;
         }
         return connection.api;
     }
 
     private KeyturnException reworded(KeyturnException failure) {
-        return failure instanceof ConsulException consul && (consul.isDenied() || consul.isTokenNotFound())
-                ? new KeyturnException(
-                        failure.code(),
-                        agent.address().authority()
-                                + (consul.isDenied()
-                                        ? " gives no certificate for " + service + " to"
-                                        : " does not know")
-                                + " the token in " + agent.tokenFile(),
-                        "it needs a live token with service:write on " + service,
-                        failure)
-                : failure;
+        if (!(failure instanceof ConsulException consul) || !(consul.isDenied() || consul.isTokenNotFound())) {
+            return failure;
+        }
+        String refusal = consul.isDenied() ? " gives no certificate for " + service + " to" : " does not know";
+        String message = agent.address().authority() + refusal + " the token in " + agent.tokenFile();
+        return new KeyturnException(
+                failure.code(), message, "it needs a live token with service:write on " + service, failure);
     }
 
     private Cert check(CertifiedKey identity) {

@@ -41,7 +41,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Has Keyturn's listener sign the key of a joined node again. The key stays, so the certificate changes in one rename. */
-public final class ListenerSource implements CertificateSource {
+public record ListenerSource(
+        OutputFolder folder, JoinProperties note, Endpoint address, Duration timeout, Clock clock, Workstation machine)
+        implements CertificateSource {
     /**
      * This file has the fingerprints of the last certificates that were installed here, one to a line. Any other may be the
      * operator's.
@@ -51,28 +53,17 @@ public final class ListenerSource implements CertificateSource {
     private static final int REMEMBERED = 8;
     private static final Duration GLANCE = Duration.ofSeconds(10);
 
-    private final OutputFolder folder;
-    private final JoinProperties note;
-    private final Endpoint address;
-    private final Duration timeout;
-    private final Clock clock;
-    private final Workstation machine;
-
     /** The address is null for the one that the node joined through. */
-    public ListenerSource(
+    public static ListenerSource of(
             OutputFolder folder, @Nullable Endpoint address, Duration timeout, Clock clock, Workstation machine) {
-        this.folder = folder;
-        this.note = JoinProperties.read(folder);
-        this.address = requireNonNullElse(address, note.listener());
-        this.timeout = timeout;
-        this.clock = clock;
-        this.machine = machine;
+        JoinProperties note = JoinProperties.read(folder);
         if (!note.kind().hasCertificate()) {
             throw new KeyturnException(
                     ErrorCode.NO_FILE_CERTIFICATE,
                     "the agent of " + folder + " has its certificate from Consul, by auto_encrypt",
                     "Consul renews it, so there is nothing to run here");
         }
+        return new ListenerSource(folder, note, requireNonNullElse(address, note.listener()), timeout, clock, machine);
     }
 
     @Override
@@ -103,8 +94,7 @@ public final class ListenerSource implements CertificateSource {
         Optional<Cert> present =
                 folder.has(file) ? Optional.of(read(file).requireCertificates().get(0)) : Optional.empty();
         KeyPair keys = keys();
-        if (present.filter(leaf -> !leaf.key().id().equals(Keys.id(keys.getPublic())))
-                .isPresent()) {
+        if (present.isPresent() && !isFor(present.get(), keys)) {
             throw new KeyturnException(
                     ErrorCode.OPERATOR_PROVIDED,
                     folder.file(file) + " is not for the key beside it, and is never replaced automatically",
@@ -169,13 +159,11 @@ public final class ListenerSource implements CertificateSource {
 
     private Cert check(List<Cert> chain, KeyPair keys, List<Cert> roots) {
 
-        Cert leaf = chain.stream()
-                .findFirst()
-                .filter(each -> each.key().id().equals(Keys.id(keys.getPublic())))
-                .orElseThrow(() -> new KeyturnException(
-                        ErrorCode.SIGNED_WRONGLY,
-                        "the listener sent no certificate for this key",
-                        "nothing was changed"));
+        if (chain.isEmpty() || !isFor(chain.get(0), keys)) {
+            throw new KeyturnException(
+                    ErrorCode.SIGNED_WRONGLY, "the listener sent no certificate for this key", "nothing was changed");
+        }
+        Cert leaf = chain.get(0);
         if (!CertificateSource.verifies(chain, roots, clock.instant())) {
             throw new KeyturnException(
                     ErrorCode.SIGNED_WRONGLY,
@@ -184,6 +172,10 @@ public final class ListenerSource implements CertificateSource {
                     "nothing was changed; check this machine's clock");
         }
         return leaf;
+    }
+
+    private static boolean isFor(Cert leaf, KeyPair keys) {
+        return leaf.key().id().equals(Keys.id(keys.getPublic()));
     }
 
     private void writeIfChanged(Path file, byte[] content) {

@@ -15,7 +15,6 @@ import dev.keyturn.join.token.JoinRequest;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.net.message.RejectionException;
 import dev.keyturn.pki.x509.HostNames;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -80,7 +79,7 @@ record ClientNames(SavedConsul saved, List<Node> nodes) {
      */
     void refuseServersNames(
             List<String> hosts, ConsulProfiles profiles, PortSample servers, Supplier<List<String>> sharedNames) {
-        Set<String> theirs = new HashSet<>(servers.allNames());
+        Set<String> theirs = servers.allNames();
         String suffix = "(\\." + Pattern.quote(profiles.datacenter()) + ")?\\." + Pattern.quote(profiles.domain());
         String inDns = "(?i)(consul\\.service"
                 + nodes().stream()

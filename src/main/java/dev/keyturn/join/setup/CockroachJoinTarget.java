@@ -1,7 +1,6 @@
 package dev.keyturn.join.setup;
 
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.KeyturnException;
 import dev.keyturn.cert.authority.Authorities;
 import dev.keyturn.cert.authority.Authority;
 import dev.keyturn.cluster.live.CockroachCluster;
@@ -14,6 +13,7 @@ import dev.keyturn.join.token.JoinRecord;
 import dev.keyturn.join.token.JoinRequest;
 import dev.keyturn.join.token.JoinTerms;
 import dev.keyturn.join.token.TrustedCas;
+import dev.keyturn.net.Attempt;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.net.TlsEndpoint;
@@ -118,20 +118,18 @@ public final class CockroachJoinTarget implements JoinTarget {
 
     @Override
     public Optional<TrustedCas> trust() {
-        List<List<Cert>> loaded = FanOut.flatMap(
-                        found().nodes().stream().limit(MOST_PEERS).toList(), node -> loaded(node, CertFile.CA))
-                .stream()
+        List<CockroachNode> asked = found().nodes().stream().limit(MOST_PEERS).toList();
+        List<List<Cert>> loaded = FanOut.flatMap(asked, node -> loaded(node, CertFile.CA)).stream()
                 .map(LoadedCertFile::certificates)
                 .filter(file -> !file.isEmpty())
                 .toList();
+        if (loaded.isEmpty()) {
+            return sample().handshakes().isEmpty() ? Optional.empty() : Optional.of(fromPorts());
+        }
         List<Cert> bundle = loaded.stream().flatMap(List::stream).distinct().toList();
-        return !loaded.isEmpty()
-                ? Optional.of(TrustedCas.of(
-                        bundle,
-                        bundle.stream()
-                                .filter(each -> loaded.stream().allMatch(file -> file.contains(each)))
-                                .toList()))
-                : sample().handshakes().isEmpty() ? Optional.empty() : Optional.of(fromPorts());
+        List<Cert> common = new ArrayList<>(bundle);
+        loaded.forEach(common::retainAll);
+        return Optional.of(TrustedCas.of(bundle, common));
     }
 
     @Override
@@ -211,15 +209,11 @@ public final class CockroachJoinTarget implements JoinTarget {
     }
 
     private List<LoadedCertFile> loaded(CockroachNode node, CertFile file) {
-        try {
-            return cluster.saved().hasLogin() && found().loginFailure() == null
-                    ? cluster.loaded(node).stream()
-                            .filter(each -> each.file() == file)
-                            .toList()
-                    : List.of();
-        } catch (KeyturnException e) {
+        if (!cluster.saved().hasLogin() || found().loginFailure() != null) {
             return List.of();
         }
+        List<LoadedCertFile> all = Attempt.of(() -> cluster.loaded(node)).orElse(List.of());
+        return all.stream().filter(each -> each.file() == file).toList();
     }
 
     private PortSample sample() {

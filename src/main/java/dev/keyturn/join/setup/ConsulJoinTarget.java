@@ -9,6 +9,7 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cert.authority.Authorities;
+import dev.keyturn.cert.authority.Authority;
 import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.cluster.live.ReplicationWait;
 import dev.keyturn.cluster.route.Node;
@@ -17,6 +18,7 @@ import dev.keyturn.consul.acl.TokenWithSecret;
 import dev.keyturn.consul.agent.AgentApi;
 import dev.keyturn.consul.client.Permission;
 import dev.keyturn.consul.config.ClientConfigTemplate;
+import dev.keyturn.consul.tls.Member;
 import dev.keyturn.join.token.JoinRecord;
 import dev.keyturn.join.token.JoinRequest;
 import dev.keyturn.join.token.JoinTerms;
@@ -69,10 +71,11 @@ public final class ConsulJoinTarget implements JoinTarget {
         CertificateProfile profile = model.profiles().client(request.hosts());
         String node = ClientNames.nodeName(request);
         model.profiles().refuseServerName(node);
-        List<Permission> lacking = cluster.lacking(Stream.concat(
-                        Stream.of(Permission.write("acl", ""), Permission.read("node", node)),
-                        Stream.of(Permission.read("keyring", "")).filter(each -> model.encryptsGossip()))
-                .toList());
+        List<Permission> needed = new ArrayList<>(List.of(Permission.write("acl", ""), Permission.read("node", node)));
+        if (model.encryptsGossip()) {
+            needed.add(Permission.read("keyring", ""));
+        }
+        List<Permission> lacking = cluster.lacking(needed);
         if (!lacking.isEmpty()) {
             throw new KeyturnException(
                     ErrorCode.PERMISSION_DENIED,
@@ -96,14 +99,9 @@ public final class ConsulJoinTarget implements JoinTarget {
                         || trust.bundle().isEmpty()
                         || !hasAutoEncrypt(model);
         if (signs) {
-            warnings.addAll(request.checkSigner(
-                    trust.signer(
-                            authorities,
-                            cluster.name(),
-                            clock.instant(),
-                            ", or set auto_encrypt.allow_tls on the servers"),
-                    profile,
-                    clock.instant()));
+            String otherwise = ", or set auto_encrypt.allow_tls on the servers";
+            Authority signer = trust.signer(authorities, cluster.name(), clock.instant(), otherwise);
+            warnings.addAll(request.checkSigner(signer, profile, clock.instant()));
         } else if (request.certLifetime() == null) {
             warnings.add(
                     "Keyturn cannot sign for this cluster, so the node will get its certificate from Consul, by auto_encrypt.");
@@ -137,18 +135,15 @@ public final class ConsulJoinTarget implements JoinTarget {
     private PortSample servers() {
         if (servers == null) {
             servers = PortSample.of(
-                    alive(true)
-                            .filter(node -> node.member().rpcPort() > 0)
-                            .map(node -> cluster.port(
-                                    node,
-                                    new TlsEndpoint(
-                                            node.member().address(),
-                                            node.member().rpcPort(),
-                                            TlsEndpoint.Preamble.CONSUL_RPC,
-                                            null))),
-                    timeout);
+                    alive(true).filter(node -> node.member().rpcPort() > 0).map(this::rpcPort), timeout);
         }
         return servers;
+    }
+
+    private TlsEndpoint rpcPort(Node node) {
+        Member member = node.member();
+        return cluster.port(
+                node, new TlsEndpoint(member.address(), member.rpcPort(), TlsEndpoint.Preamble.CONSUL_RPC, null));
     }
 
     @Override
@@ -171,21 +166,14 @@ public final class ConsulJoinTarget implements JoinTarget {
                                 "ask for a new one"))
                 : createAgentToken(token, accessor);
         new ReplicationWait(cluster, REPLICATION, Cancellation.never()).await(agent);
-        return new Extras(
-                Map.of(
-                        ClientConfigTemplate.CONFIG,
-                        ClientConfigTemplate.complete(
-                                token.terms().config(),
-                                folder,
-                                cluster.catalog().joinAddresses(),
-                                token.terms().encryptsGossip() ? gossipKey() : null,
-                                agent.secret())),
-                "consul agent -config-dir=" + PlainText.shellWord(folder) + " -data-dir=/opt/consul"
-                        + token.request().hosts().stream()
-                                .filter(HostNames::isAddress)
-                                .findFirst()
-                                .map(address -> " -bind=" + address)
-                                .orElse(""));
+        List<String> peers = cluster.catalog().joinAddresses();
+        Secret gossip = token.terms().encryptsGossip() ? gossipKey() : null;
+        Secret config = ClientConfigTemplate.complete(token.terms().config(), folder, peers, gossip, agent.secret());
+        Optional<String> address =
+                token.request().hosts().stream().filter(HostNames::isAddress).findFirst();
+        String start = "consul agent -config-dir=" + PlainText.shellWord(folder) + " -data-dir=/opt/consul"
+                + address.map(each -> " -bind=" + each).orElse("");
+        return new Extras(Map.of(ClientConfigTemplate.CONFIG, config), start);
     }
 
     @Override
@@ -267,15 +255,11 @@ public final class ConsulJoinTarget implements JoinTarget {
     private TokenWithSecret createAgentToken(JoinRecord token, String accessor) {
         String node = token.terms().node();
         String policy = "keyturn-node-" + node.replace('.', '_') + "-" + token.id();
-        cluster.acl()
-                .createPolicy(
-                        policy,
-                        "Lets the agent of " + node + " register its node",
-                        List.of(Permission.write("node", node), Permission.read("service", "")),
-                        cluster.datacenters());
-        return cluster.acl()
-                .createAndRead(new TokenWithSecret(
-                        AclToken.withPolicy(accessor, "Agent token for " + node, policy, null), Secret.randomUuid()));
+        List<Permission> rights = List.of(Permission.write("node", node), Permission.read("service", ""));
+        String description = "Lets the agent of " + node + " register its node";
+        cluster.acl().createPolicy(policy, description, rights, cluster.datacenters());
+        AclToken fields = AclToken.withPolicy(accessor, "Agent token for " + node, policy, null);
+        return cluster.acl().createAndRead(new TokenWithSecret(fields, Secret.randomUuid()));
     }
 
     private ClientNames names() {

@@ -8,15 +8,10 @@ import dev.keyturn.store.Section;
 import dev.keyturn.store.Sections;
 import dev.keyturn.store.Table;
 import dev.keyturn.store.Transaction;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,20 +30,24 @@ public record JoinRecords(@Nullable CertifiedKey listener, List<JoinRecord> all)
         return new JoinRecords(sections.get(LISTENER).key, sections.all(TOKENS));
     }
 
-    /** Writes only what differs. A token's enrolment goes with it. */
-    public static void change(Transaction draft, UnaryOperator<JoinRecords> change) {
-        JoinRecords before = read(draft);
-        JoinRecords after = change.apply(before);
-        draft.change(LISTENER, present -> new Listener(after.listener));
-        Set<String> gone = before.all.stream().map(JoinRecord::id).collect(Collectors.toCollection(HashSet::new));
-        for (JoinRecord token : after.all) {
-            draft.put(TOKENS, token.id(), token);
-            gone.remove(token.id());
+    /** A token that is there already keeps its place in the order. */
+    public static void save(Transaction draft, JoinRecord token) {
+        draft.put(TOKENS, token.id(), token);
+    }
+
+    /** A token's enrolment goes with it. */
+    public static void remove(Transaction draft, Predicate<JoinRecord> gone) {
+        for (JoinRecord token : draft.all(TOKENS)) {
+            if (gone.test(token)) {
+                draft.remove(TOKENS, token.id());
+                draft.remove(Enrolments.TABLE, token.id());
+            }
         }
-        for (String id : gone) {
-            draft.remove(TOKENS, id);
-            draft.remove(Enrolments.TABLE, id);
-        }
+    }
+
+    /** A key that is there already stays, since tokens pin it. */
+    public static void offerListener(Transaction draft, CertifiedKey key) {
+        draft.change(LISTENER, present -> present.key == null ? new Listener(key) : present);
     }
 
     public Optional<JoinRecord> find(String id) {
@@ -72,15 +71,5 @@ public record JoinRecords(@Nullable CertifiedKey listener, List<JoinRecord> all)
 
     public JoinRecords without(Predicate<JoinRecord> gone) {
         return new JoinRecords(listener, all.stream().filter(gone.negate()).toList());
-    }
-
-    public JoinRecords with(JoinRecord record) {
-        return new JoinRecords(
-                listener,
-                find(record.id()).isPresent()
-                        ? all.stream()
-                                .map(each -> each.id().equals(record.id()) ? record : each)
-                                .toList()
-                        : Stream.concat(all.stream(), Stream.of(record)).toList());
     }
 }

@@ -12,19 +12,15 @@ public final class JoinScript {
 
     /** The subject may be any text, so it is quoted and filled in last. Every other value has been checked to need no escaping. */
     public static String of(JoinRecord token, String pin) {
+        HexFormat hex = HexFormat.of();
+        CertificateProfile profile = token.terms().profile();
         return InputFiles.resource(JoinScript.class, "join.sh")
                 .replace("@ID@", token.id())
-                .replace(
-                        "@START@",
-                        Base64.getUrlEncoder().encodeToString(HexFormat.of().parseHex(token.id())))
+                .replace("@START@", Base64.getUrlEncoder().encodeToString(hex.parseHex(token.id())))
                 .replace("@ADDRESS@", token.request().address().authority())
-                .replace(
-                        "@PIN@",
-                        Base64.getEncoder().encodeToString(HexFormat.of().parseHex(pin)))
-                .replace("@NAMES@", token.terms().profile().alternativeNames())
-                .replace(
-                        "'@SUBJECT@'",
-                        PlainText.shellWord(token.terms().profile().subjectText()));
+                .replace("@PIN@", Base64.getEncoder().encodeToString(hex.parseHex(pin)))
+                .replace("@NAMES@", profile.alternativeNames())
+                .replace("'@SUBJECT@'", PlainText.shellWord(profile.subjectText()));
     }
 
     /** Makes a key and a request on a node that cannot reach the listener. It replaces no key. */

@@ -1,6 +1,5 @@
 package dev.keyturn.net.http;
 
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.net.Tunnel;
 import dev.keyturn.net.tls.CheckingTrustManager;
@@ -45,10 +44,6 @@ public final class HttpClientFactory implements AutoCloseable {
     }
 
     /** A server name is sent as SNI and Host in place of the endpoint's host, which is still the one dialled. */
-    public HttpPeer peer(Endpoint endpoint, @Nullable String serverName, PeerCheck check) {
-        return peer(endpoint, serverName, check, null);
-    }
-
     public HttpPeer peer(Endpoint endpoint, @Nullable String serverName, PeerCheck check, @Nullable Tunnel tunnel) {
         OkHttpClient.Builder client = shared.newBuilder();
         IdentityKeyManager certificate = own.forOnePeer();
@@ -63,9 +58,10 @@ public final class HttpClientFactory implements AutoCloseable {
             }
         }
         if (tunnel != null || !endpoint.socket().isEmpty()) {
+            Tunnel way = tunnel != null ? tunnel : UnixSocket::here;
             // The far end looks the name up.
             // A resolver of its own also keeps this peer's connections apart in the pool.
-            client.socketFactory(new IndirectSockets(tunnel, endpoint))
+            client.socketFactory(sockets(way, endpoint))
                     .dns(name -> List.of(InetAddress.getByAddress(endpoint.host(), new byte[] {127, 0, 0, 1})));
         }
         HttpUrl base = new HttpUrl.Builder()
@@ -84,45 +80,36 @@ public final class HttpClientFactory implements AutoCloseable {
     }
 
     /** Sockets through a tunnel, or to a Unix socket. OkHttp only ever asks for a socket that is not yet connected. */
-    private static final class IndirectSockets extends SocketFactory {
-        private final @Nullable Tunnel tunnel;
-        private final Endpoint target;
+    private static SocketFactory sockets(Tunnel tunnel, Endpoint target) {
+        return new SocketFactory() {
 
-        IndirectSockets(@Nullable Tunnel tunnel, Endpoint target) {
-            this.tunnel = tunnel;
-            this.target = target;
-        }
-
-        @Override
-        public Socket createSocket() {
-            if (tunnel == null) {
-                return new UnixSocket(target.socket(), () -> InputFiles.path(target.socket()));
+            @Override
+            public Socket createSocket() {
+                return tunnel.socket(target);
             }
-            return target.socket().isEmpty()
-                    ? tunnel.socket(target.host(), target.port())
-                    : tunnel.socket(target.socket());
-        }
 
-        @Override
-        public Socket createSocket(String host, int port) throws IOException {
-            Socket socket = createSocket();
-            socket.connect(InetSocketAddress.createUnresolved(host, port));
-            return socket;
-        }
+            @Override
+            public Socket createSocket(String host, int port) throws IOException {
+                Socket socket = createSocket();
+                socket.connect(InetSocketAddress.createUnresolved(host, port));
+                return socket;
+            }
 
-        @Override
-        public Socket createSocket(String host, int port, InetAddress local, int localPort) throws IOException {
-            return createSocket(host, port);
-        }
+            @Override
+            public Socket createSocket(String host, int port, InetAddress local, int localPort) throws IOException {
+                return createSocket(host, port);
+            }
 
-        @Override
-        public Socket createSocket(InetAddress host, int port) throws IOException {
-            return createSocket(host.getHostAddress(), port);
-        }
+            @Override
+            public Socket createSocket(InetAddress host, int port) throws IOException {
+                return createSocket(host.getHostAddress(), port);
+            }
 
-        @Override
-        public Socket createSocket(InetAddress host, int port, InetAddress local, int localPort) throws IOException {
-            return createSocket(host, port);
-        }
+            @Override
+            public Socket createSocket(InetAddress host, int port, InetAddress local, int localPort)
+                    throws IOException {
+                return createSocket(host, port);
+            }
+        };
     }
 }

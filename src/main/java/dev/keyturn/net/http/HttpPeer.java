@@ -27,27 +27,15 @@ import okhttp3.Response;
 import okio.BufferedSource;
 
 /** HTTP calls to one verified peer, with each way of failing given its name and remedy. */
-public final class HttpPeer {
+public record HttpPeer(Endpoint endpoint, HttpUrl base, OkHttpClient client, IdentityKeyManager own) {
     private static final int LONGEST_LINE = 1 << 20;
-
-    private final Endpoint endpoint;
-    private final HttpUrl base;
-    private final OkHttpClient client;
-    private final IdentityKeyManager own;
 
     /** This reply has been read whole. */
     @SuppressWarnings("ArrayRecordComponent") // Replies are large, and are neither compared nor kept.
     public record Reply(int status, Headers headers, byte[] body) {}
 
     /** This reply goes on, line by line, until either side ends it. */
-    public static final class Lines implements AutoCloseable {
-        private final Call call;
-        private final Response response;
-
-        private Lines(Call call, Response response) {
-            this.call = call;
-            this.response = response;
-        }
+    public record Lines(Call call, Response response) implements AutoCloseable {
 
         public int status() {
             return response.code();
@@ -70,17 +58,6 @@ public final class HttpPeer {
         public void close() {
             call.cancel();
         }
-    }
-
-    HttpPeer(Endpoint endpoint, HttpUrl base, OkHttpClient client, IdentityKeyManager own) {
-        this.endpoint = endpoint;
-        this.base = base;
-        this.client = client;
-        this.own = own;
-    }
-
-    public Endpoint endpoint() {
-        return endpoint;
     }
 
     public HttpUrl.Builder url() {

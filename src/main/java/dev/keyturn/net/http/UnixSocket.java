@@ -4,7 +4,7 @@ import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Threads;
-import dev.keyturn.net.Sockets;
+import dev.keyturn.net.Endpoint;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.Socket;
@@ -17,6 +17,7 @@ import java.nio.channels.SocketChannel;
 import java.nio.channels.WritableByteChannel;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
+import org.apache.hc.core5.io.Closer;
 
 /** A connection to a Unix socket, which Java offers only as a channel. */
 public final class UnixSocket extends BridgedSocket {
@@ -29,6 +30,10 @@ public final class UnixSocket extends BridgedSocket {
     public UnixSocket(String name, Callable<Path> path) {
         this.name = name;
         this.path = path;
+    }
+
+    static UnixSocket here(Endpoint target) {
+        return new UnixSocket(target.socket(), () -> InputFiles.path(target.socket()));
     }
 
     @Override
@@ -50,7 +55,7 @@ public final class UnixSocket extends BridgedSocket {
             WritableByteChannel replies = Channels.newChannel(twin.getOutputStream());
             Threads.start("socket-out", () -> {
                 pump(requests, channel, channel);
-                Sockets.drop(twin);
+                Closer.closeQuietly(twin);
             });
             Threads.start("socket-in", () -> pump(channel, replies, twin::shutdownOutput));
         } catch (IOException e) {

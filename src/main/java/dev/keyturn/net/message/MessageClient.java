@@ -3,18 +3,17 @@ package dev.keyturn.net.message;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Deadline;
-import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Futures;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.net.http.HttpClientFactory;
 import dev.keyturn.net.http.HttpPeer;
 import dev.keyturn.net.tls.ConnectionException;
+import dev.keyturn.net.tls.PeerCheck;
 import dev.keyturn.pki.file.CertifiedKey;
 import dev.keyturn.pki.file.Keys;
 import java.time.Duration;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -55,23 +54,15 @@ public final class MessageClient implements AutoCloseable {
     public Message post(String path, Message message, Consumer<String> keyCheck) {
         // On a thread of its own, because nothing can interrupt the lookup of a name.
         CompletableFuture<HttpPeer.Reply> call = Futures.start("call", () -> {
-            HttpPeer peer = dialer.peer(
-                    address,
-                    null,
-                    chain -> keyCheck.accept(Keys.digest(chain.get(0).getPublicKey())));
-            return peer.send(
-                    new Request.Builder()
-                            .url(peer.url().encodedPath(path).build())
-                            .post(RequestBody.create(message.encode()))
-                            .build(),
-                    LARGEST_REPLY);
+            PeerCheck check = chain -> keyCheck.accept(Keys.digest(chain.get(0).getPublicKey()));
+            HttpPeer peer = dialer.peer(address, null, check, null);
+            Request.Builder request =
+                    new Request.Builder().url(peer.url().encodedPath(path).build());
+            return peer.send(request.post(RequestBody.create(message.encode())).build(), LARGEST_REPLY);
         });
         if (!cancellation.waitUntil(deadline.remaining(), call::isDone)) {
-            throw new ConnectionException(
-                    ErrorCode.UNREACHABLE,
-                    address.authority() + " did not answer",
-                    "check the address, and any firewall on the way",
-                    List.of());
+            throw ConnectionException.unreachable(
+                    address.authority() + " did not answer", "check the address, and any firewall on the way", null);
         }
         try {
             HttpPeer.Reply reply = Futures.join(call);

@@ -9,7 +9,6 @@ import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Threads;
 import dev.keyturn.net.Endpoint;
-import dev.keyturn.net.Sockets;
 import dev.keyturn.net.tls.IdentityKeyManager;
 import dev.keyturn.pki.file.CertifiedKey;
 import dev.keyturn.pki.file.Keys;
@@ -41,6 +40,7 @@ import java.util.stream.Stream;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.SSLSocketFactory;
 import javax.net.ssl.X509TrustManager;
+import org.apache.hc.core5.io.Closer;
 
 /**
  * An HTTPS port for strangers: one POST of a {@link Message} on each connection, bounded in size and in time. The JDK's own
@@ -96,10 +96,6 @@ public final class MessageServer implements AutoCloseable {
         Threads.start("listener", this::accept);
     }
 
-    public int port() {
-        return port.getLocalPort();
-    }
-
     /** Returns whether the host is one of this machine's own addresses. It may be looked up. */
     public static boolean isLocal(String host) {
         try {
@@ -136,7 +132,7 @@ public final class MessageServer implements AutoCloseable {
                 Socket socket = port.accept();
                 // The one that has stalled longest makes room, so that stalling keeps nobody out.
                 if (waiting.size() + answering.size() >= MOST_CONNECTIONS) {
-                    Sockets.drop(requireNonNullElse(waiting.poll(), socket));
+                    Closer.closeQuietly(requireNonNullElse(waiting.poll(), socket));
                 }
                 waiting.add(socket);
                 Threads.start("listener-connection", () -> converse(socket));
@@ -149,8 +145,8 @@ public final class MessageServer implements AutoCloseable {
 
     private void converse(Socket socket) {
         try (socket) {
-            Future<?> limit =
-                    timer.schedule(() -> Sockets.drop(socket), CONNECTION_TIME.toMillis(), TimeUnit.MILLISECONDS);
+            Future<?> limit = timer.schedule(
+                    () -> Closer.closeQuietly(socket), CONNECTION_TIME.toMillis(), TimeUnit.MILLISECONDS);
             socket.setTcpNoDelay(true);
             SSLSocket secure = (SSLSocket) tls.createSocket(socket, null, true);
             secure.setNeedClientAuth(withClientKeys);
@@ -167,10 +163,8 @@ public final class MessageServer implements AutoCloseable {
                 Message message = exchange.readMessage(LARGEST_REQUEST);
                 answering.add(socket);
                 waiting.remove(socket);
-                exchange.reply(
-                        200,
-                        route.apply(new Call(message, socket.getInetAddress().getHostAddress(), clientKey(secure)))
-                                .encode());
+                Call call = new Call(message, socket.getInetAddress().getHostAddress(), clientKey(secure));
+                exchange.reply(200, route.apply(call).encode());
             } catch (RuntimeException e) {
                 RejectionException rejection = explain(e);
                 exchange.reply(rejection.status(), rejection.body());
@@ -200,24 +194,18 @@ public final class MessageServer implements AutoCloseable {
             return new RejectionException(RejectionException.MALFORMED, bad.code(), bad.getMessage(), bad.hint());
         }
         LOG.log(Level.WARNING, "a request failed", thrown);
-        String hint = "see what Keyturn says at the listener's end, then run this again";
         return thrown instanceof KeyturnException failure
-                ? new RejectionException(
-                        RejectionException.FAILED, failure.code(), "at the listener, " + failure.getMessage(), hint)
-                : new RejectionException(
-                        RejectionException.FAILED,
-                        ErrorCode.INTERNAL_ERROR,
-                        "the listener had an internal error",
-                        hint);
+                ? RejectionException.failed(failure.code(), "at the listener, " + failure.getMessage())
+                : RejectionException.failed(ErrorCode.INTERNAL_ERROR, "the listener had an internal error");
     }
 
     /** Requests that are being answered get a moment to finish. */
     @Override
     public void close() {
-        Sockets.drop(port);
-        waiting.forEach(Sockets::drop);
+        Closer.closeQuietly(port);
+        waiting.forEach(Closer::closeQuietly);
         Cancellation.never().waitUntil(LAST_REPLIES, answering::isEmpty);
-        Stream.concat(waiting.stream(), answering.stream()).forEach(Sockets::drop);
+        Stream.concat(waiting.stream(), answering.stream()).forEach(Closer::closeQuietly);
         timer.shutdownNow();
     }
 

@@ -13,8 +13,8 @@ import java.util.stream.Stream;
 /** A listener's answer other than 200. Its body is three lines of text: the code, the message and the hint. */
 public final class RejectionException extends KeyturnException {
     static final int MALFORMED = 400;
-    static final int REFUSED = 403;
-    public static final int FAILED = 500;
+    private static final int REFUSED = 403;
+    private static final int FAILED = 500;
     public static final int BUSY = 503;
 
     private final int status;
@@ -28,22 +28,27 @@ public final class RejectionException extends KeyturnException {
         return new RejectionException(REFUSED, code, message, hint);
     }
 
+    /** The same request may succeed later. */
+    public static RejectionException busy(ErrorCode code, String message, String hint) {
+        return new RejectionException(BUSY, code, message, hint);
+    }
+
+    static RejectionException failed(ErrorCode code, String message) {
+        return new RejectionException(
+                FAILED, code, message, "see what Keyturn says at the listener's end, then run this again");
+    }
+
     static RejectionException of(Endpoint peer, int status, byte[] body) {
         List<String> lines = new String(body, UTF_8)
                 .lines()
                 .map(line -> PlainText.shorten(PlainText.line(line), 600))
                 .toList();
-        return lines.size() == 3 && lines.get(0).matches("[a-z-]{1,40}")
-                ? new RejectionException(
-                        status,
-                        ErrorCode.named(lines.get(0)).orElse(ErrorCode.LISTENER_REFUSED),
-                        lines.get(1),
-                        lines.get(2))
-                : new RejectionException(
-                        status,
-                        ErrorCode.NOT_KEYTURN,
-                        peer.authority() + " answered " + status + ", and not as Keyturn does",
-                        "check the address and port");
+        if (lines.size() != 3 || !lines.get(0).matches("[a-z-]{1,40}")) {
+            String message = peer.authority() + " answered " + status + ", and not as Keyturn does";
+            return new RejectionException(status, ErrorCode.NOT_KEYTURN, message, "check the address and port");
+        }
+        ErrorCode code = ErrorCode.named(lines.get(0)).orElse(ErrorCode.LISTENER_REFUSED);
+        return new RejectionException(status, code, lines.get(1), lines.get(2));
     }
 
     public int status() {

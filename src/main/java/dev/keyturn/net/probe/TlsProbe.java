@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Threads;
-import dev.keyturn.net.Sockets;
 import dev.keyturn.net.TlsEndpoint;
 import dev.keyturn.net.TlsEndpoint.Preamble;
+import dev.keyturn.net.Tunnel;
 import dev.keyturn.net.tls.ConnectionException;
 import dev.keyturn.pki.x509.HostNames;
 import java.io.BufferedInputStream;
@@ -28,6 +28,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import org.apache.hc.core5.io.Closer;
 import org.bouncycastle.tls.AlertDescription;
 import org.bouncycastle.tls.TlsFatalAlertReceived;
 
@@ -119,11 +120,10 @@ public record TlsProbe(Duration timeout, Cancellation cancellation) {
     }
 
     private Socket connect(TlsEndpoint listener, InetAddress[] addresses, Patience patience) {
+        Tunnel tunnel = listener.tunnel();
         IOException failure = null;
         for (int i = 0; i < addresses.length; i++) {
-            Socket socket = listener.tunnel() == null
-                    ? new Socket(Proxy.NO_PROXY)
-                    : listener.tunnel().socket(listener.host(), listener.port());
+            Socket socket = tunnel == null ? new Socket(Proxy.NO_PROXY) : tunnel.socket(listener.address());
             long start = System.nanoTime();
             try {
                 socket.setTcpNoDelay(true);
@@ -133,18 +133,17 @@ public record TlsProbe(Duration timeout, Cancellation cancellation) {
                 return socket;
             } catch (IOException e) {
                 failure = e;
-                Sockets.drop(socket);
+                Closer.closeQuietly(socket);
             } finally {
                 patience.left -= System.nanoTime() - start;
             }
         }
-        throw failure instanceof InterruptedIOException
-                        || (failure != null && failure.getCause() instanceof ConnectionException)
-                ? failure(listener, failure)
-                : ConnectionException.unreachable(
-                        "cannot connect to " + listener,
-                        "check that it runs, and listens on that address and port",
-                        requireNonNull(failure));
+        if (requireNonNull(failure) instanceof InterruptedIOException
+                || failure.getCause() instanceof ConnectionException) {
+            throw failure(listener, failure);
+        }
+        throw ConnectionException.unreachable(
+                "cannot connect to " + listener, "check that it runs, and listens on that address and port", failure);
     }
 
     private static void greet(Preamble preamble, InputStream in, OutputStream out) throws IOException {

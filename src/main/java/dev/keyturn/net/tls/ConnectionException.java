@@ -7,6 +7,7 @@ import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** No trustworthy connection could be made, or it broke before the reply was read. */
 public final class ConnectionException extends KeyturnException {
@@ -18,12 +19,12 @@ public final class ConnectionException extends KeyturnException {
         this.chain = List.copyOf(chain);
     }
 
-    public ConnectionException(ErrorCode code, String message, String hint, Throwable cause) {
+    public ConnectionException(ErrorCode code, String message, String hint, @Nullable Throwable cause) {
         super(code, message, hint, cause);
         this.chain = List.of();
     }
 
-    public static ConnectionException unreachable(String message, String hint, Throwable cause) {
+    public static ConnectionException unreachable(String message, String hint, @Nullable Throwable cause) {
         return new ConnectionException(ErrorCode.UNREACHABLE, message, hint, cause);
     }
 
