@@ -9,58 +9,54 @@ import dev.keyturn.ui.common.RowMenu;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.FollowedProcedure;
+import dev.keyturn.ui.session.Page;
+import dev.keyturn.ui.session.PageView;
 import dev.keyturn.ui.session.ViewContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.stream.Stream;
-import javafx.fxml.FXML;
 import javafx.scene.control.Label;
 import javafx.scene.control.ListView;
 import javafx.scene.control.MenuItem;
 import javafx.scene.control.TextField;
-import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
-import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.Ikon;
 import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
 
 /** Shows what this workstation did, and when. */
-public final class ActivityController extends VBox {
-    private final ViewContext desk;
-
-    @FXML
-    private TextField activitySearch;
-
-    @FXML
-    private ListView<Activity.Entry> entries;
-
-    @FXML
-    private Placeholder state;
+public final class ActivityController extends PageView {
+    private final TextField activitySearch = Views.styled(Views.prompted("activity.search", new TextField()), "find");
+    private final ListView<Activity.Entry> entries = Views.list("view.activity", ActivityController::row, "selectable");
+    private final Placeholder state = new Placeholder();
 
     public ActivityController(ViewContext desk) {
-        this.desk = desk;
-        Views.loadInto(this, "activity.fxml");
-        Views.rows(entries, ActivityController::row);
+        super(desk);
+        summary.setText(Texts.get("activity.text"));
+        activitySearch.setPrefWidth(280);
+        entries.setPlaceholder(state);
+        setVgrow(entries, Priority.ALWAYS);
+        getChildren().addAll(header(Page.ACTIVITY, activitySearch), entries);
         RowMenu.attach(entries, entries.getSelectionModel(), entry -> List.of(menu(entry)));
-        activitySearch.textProperty().subscribe((before, now) -> refill());
-        desk.session().activity.subscribe(all -> refill());
-        desk.session().cluster.subscribe((before, now) -> refill());
+        Views.onChange(this::refill, activitySearch.textProperty(), session.activity, session.cluster);
+        refill();
     }
 
-    public void showOnly(String words) {
+    /** Entries are named by some of their words. */
+    @Override
+    public void reveal(String words) {
         activitySearch.setText(words);
     }
 
     private List<MenuItem> menu(Activity.Entry entry) {
         List<MenuItem> items = new ArrayList<>();
-        for (FollowedProcedure each : desk.session().procedures.get()) {
+        for (FollowedProcedure each : session.procedures.get()) {
             if (each.id().equals(entry.rotation())) {
                 items.add(RowMenu.item(
                         Texts.get("activity.rotation"),
-                        () -> desk.navigation().showRotation(each.cluster(), each.id())));
+                        () -> desk.navigation().show(each.cluster(), Page.ROTATIONS, each.id())));
             }
         }
         items.add(RowMenu.copy("entry", PlainText.time(entry.time()) + " " + entry.message()));
@@ -70,7 +66,7 @@ public final class ActivityController extends VBox {
     private void refill() {
         String query = activitySearch.getText().strip().toLowerCase(Locale.ROOT);
         entries.getItems()
-                .setAll(desk.session().activity.get().stream()
+                .setAll(session.activity.get().stream()
                         .filter(entry -> !isOfAnotherCluster(entry))
                         .filter(entry -> query.isEmpty()
                                 || (entry.message() + " " + origin(entry))
@@ -78,13 +74,13 @@ public final class ActivityController extends VBox {
                                         .contains(query))
                         .toList());
         String key = query.isEmpty() ? "activity.none" : "activity.nomatch";
-        state.empty(query.isEmpty() ? Feather.LIST : Feather.SEARCH, Texts.get(key), Texts.get(key + ".text"));
+        state.empty(query.isEmpty() ? Feather.LIST : Feather.SEARCH, key);
     }
     /** The entries of a cluster that has been removed are shown with every other. */
     private boolean isOfAnotherCluster(Activity.Entry entry) {
         return entry.cluster() != null
-                && !entry.cluster().equals(desk.session().cluster.get())
-                && desk.session().clusterNames().contains(entry.cluster());
+                && !entry.cluster().equals(session.cluster.get())
+                && session.clusterNames().contains(entry.cluster());
     }
 
     private static String origin(Activity.Entry entry) {
@@ -97,12 +93,9 @@ public final class ActivityController extends VBox {
         Label time = Views.label(PlainText.time(entry.time()), "mono", "muted");
         Label origin = Views.label(origin(entry), "muted");
         Stream.of(time, origin).forEach(Views::unshrinkable);
-        Label message = Views.growing(Views.paragraph(PlainText.line(entry.message()), "entry"));
-        message.setGraphic(new FontIcon(icon(entry.action())));
-        message.setGraphicTextGap(10);
-        HBox row = Views.row(16, time, message, origin);
-        row.setAccessibleText(time.getText() + ": " + message.getText());
-        return row;
+        Label message = Views.entry(icon(entry.action()), 10, Views.paragraph(PlainText.line(entry.message())));
+        return Views.spoken(
+                time.getText() + ": " + message.getText(), Views.row(16, time, Views.growing(message), origin));
     }
 
     private static Ikon icon(String action) {

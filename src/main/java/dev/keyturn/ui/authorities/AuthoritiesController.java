@@ -20,13 +20,15 @@ import dev.keyturn.ui.inventory.ItemDetails;
 import dev.keyturn.ui.inventory.ItemTexts;
 import dev.keyturn.ui.inventory.ScanHeader;
 import dev.keyturn.ui.session.ClusterCa;
+import dev.keyturn.ui.session.Page;
+import dev.keyturn.ui.session.PageView;
 import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import javafx.beans.binding.Bindings;
 import javafx.fxml.FXML;
 import javafx.geometry.Insets;
@@ -42,19 +44,17 @@ import javafx.scene.control.TreeView;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.StackPane;
-import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
+import org.kordamp.ikonli.Ikon;
 import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
 
 /** Shows which CAs exist, what each signed, and who trusts which. */
-public final class AuthoritiesController {
+public final class AuthoritiesController extends PageView {
     private static final int MOST_UNFOLDED = 12;
 
-    private final ViewContext desk;
     private final InventoryModel model;
     private final BackgroundTask growing = new BackgroundTask();
-    private final Region root;
+    private final TrustTable trust = new TrustTable();
     private @Nullable InventoryItem pinned;
 
     @FXML
@@ -94,23 +94,15 @@ public final class AuthoritiesController {
     private StackPane details;
 
     @FXML
-    private TrustTable trust;
-
-    @FXML
     private Placeholder state;
 
     public AuthoritiesController(ViewContext desk, InventoryModel model) {
-        this.desk = desk;
+        super(desk);
         this.model = model;
-        this.root = Views.load(this, "authorities.fxml");
-        ((VBox) root)
-                .getChildren()
-                .add(0, new ScanHeader(desk, model, Texts.get("view.authorities"), model.chosen::get));
-        ScanHeader.acceptDrops(desk, root);
-    }
-
-    @FXML
-    private void initialize() {
+        Views.loadInto(this, "authorities.fxml");
+        getChildren().add(0, new ScanHeader(desk, model, Page.AUTHORITIES, model.chosen::get));
+        ((StackPane) split.getParent()).getChildren().add(1, trust);
+        ScanHeader.acceptDrops(desk, this);
         Views.oneOf(treeMode, trustMode, signingMode);
         renewNodes.setOnAction(event ->
                 meant().ifPresent(ca -> desk.navigation().renew(ca.cluster(), nodesMeant(ca.cluster()), null)));
@@ -119,13 +111,13 @@ public final class AuthoritiesController {
                 .disableProperty()
                 .bind(Bindings.createBooleanBinding(
                         () -> meant().isEmpty(),
-                        desk.session().cluster,
+                        session.cluster,
                         treeMode.selectedProperty(),
                         tree.getSelectionModel().selectedItemProperty()));
         rollOver.disableProperty().bind(renewNodes.disableProperty());
         signing.getChildren().add(new SignersPane(desk, certificateSearch.textProperty()));
         signing.visibleProperty().bind(signingMode.selectedProperty());
-        signingMode.selectedProperty().subscribe(this::showState);
+
         tree.setCellFactory(view -> new TreeCell<>() {
             @Override
             protected void updateItem(@Nullable AuthorityTree branch, boolean empty) {
@@ -148,14 +140,9 @@ public final class AuthoritiesController {
                 () -> selected()
                         .map(item -> List.of(RowMenu.buttonsIn(details), ItemDetails.copies(item)))
                         .orElse(List.of()));
-        trustMode.selectedProperty().subscribe(this::showState);
-        model.scanning().subscribe((before, now) -> showState());
+        Views.onChange(this::showState, signingMode.selectedProperty(), trustMode.selectedProperty(), model.scanning());
         certificateSearch.textProperty().subscribe((before, now) -> regrow());
         model.chosen.subscribe(inventory -> regrow());
-    }
-
-    public Region root() {
-        return root;
     }
 
     public void showSigningKeys() {
@@ -200,7 +187,7 @@ public final class AuthoritiesController {
         } else if (nodes
                 && certificateSearch.getText().isBlank()
                 && !model.chosen.get().items().isEmpty()) {
-            state.empty(Feather.SERVER, Texts.get("trust.none"), Texts.get("trust.none.text"));
+            state.empty(Feather.SERVER, "trust.none");
         } else {
             ScanHeader.explainEmpty(desk, model, state);
         }
@@ -216,10 +203,8 @@ public final class AuthoritiesController {
     private Optional<ClusterCa> meant() {
         Optional<InventoryItem> item = selected().filter(each -> treeMode.isSelected());
         return item.isPresent()
-                ? ClusterCa.of(item.get(), model.chosen.get(), desk.session())
-                : Optional.ofNullable(desk.session().cluster.get())
-                        .filter(name -> !name.isEmpty())
-                        .map(ClusterCa::inFiles);
+                ? ClusterCa.of(item.get(), model.chosen.get(), session)
+                : Optional.of(desk.cluster()).filter(name -> !name.isEmpty()).map(ClusterCa::inFiles);
     }
     /** Returns the nodes of the selected certificate or, for a CA, all. */
     private List<String> nodesMeant(String cluster) {
@@ -241,14 +226,14 @@ public final class AuthoritiesController {
                 : model.chosen.get().nodes().stream()
                         .filter(node -> node.roots().contains(item.id()))
                         .count();
-        return Stream.of(
-                        trusting == 0 ? "" : Texts.get("authorities.trusted", PlainText.count(trusting, "node")),
-                        branch.signed().isEmpty()
-                                ? ""
-                                : Texts.get(
-                                        "authorities.signed", branch.signed().size()))
-                .filter(part -> !part.isEmpty())
-                .collect(Collectors.joining(", "));
+        StringJoiner parts = new StringJoiner(", ");
+        if (trusting > 0) {
+            parts.add(Texts.get("authorities.trusted", PlainText.count(trusting, "node")));
+        }
+        if (!branch.signed().isEmpty()) {
+            parts.add(Texts.get("authorities.signed", branch.signed().size()));
+        }
+        return parts.toString();
     }
 
     private void showDetails() {
@@ -257,7 +242,7 @@ public final class AuthoritiesController {
         if (chosen != null && isFold(chosen.getValue())) {
             absent.empty(Feather.LAYERS, chosen.getValue().name(), Texts.get("authorities.folded.text"));
         } else {
-            absent.empty(Feather.HELP_CIRCLE, Texts.get("authorities.absent"), Texts.get("authorities.absent.text"));
+            absent.empty(Feather.HELP_CIRCLE, "authorities.absent");
         }
         details.getChildren()
                 .setAll(selected()
@@ -288,7 +273,7 @@ public final class AuthoritiesController {
                 selected().filter(item -> item.hasCertificate() && !item.id().equals(first.id()));
         Runnable open = () -> {
             pin(null);
-            CompareDialog.open(desk, first, second.orElseThrow());
+            new CompareDialog().open(desk.dialogs(), first, second.orElseThrow());
         };
         Button compare = Views.button(Texts.get("compare.action"), open, Styles.ACCENT, "row-action");
         compare.setDisable(second.isEmpty());
@@ -298,11 +283,9 @@ public final class AuthoritiesController {
 
     private Region row(AuthorityTree branch) {
         InventoryItem item = branch.item();
-        Label name = Views.label(
-                branch.name().isEmpty() ? Texts.get("authorities.unknown") : PlainText.line(branch.name()), "entry");
-        name.setGraphic(new FontIcon(
-                isFold(branch) ? Feather.LAYERS : item == null ? Feather.HELP_CIRCLE : ItemTexts.icon(item)));
-        name.setGraphicTextGap(6);
+        Label name =
+                new Label(branch.name().isEmpty() ? Texts.get("authorities.unknown") : PlainText.line(branch.name()));
+        Ikon icon = isFold(branch) ? Feather.LAYERS : item == null ? Feather.HELP_CIRCLE : ItemTexts.icon(item);
         Label note = Views.growing(Views.label(
                 item == null || item.kind() == InventoryItem.Kind.AUTHORITY
                         ? reachOf(branch, item)
@@ -311,7 +294,7 @@ public final class AuthoritiesController {
         note.setMinWidth(0);
         note.visibleProperty().bind(note.widthProperty().greaterThan(40));
         note.setPrefWidth(0);
-        HBox row = Views.row(8, name, note);
+        HBox row = Views.row(8, Views.entry(icon, 6, name), note);
         if (branch.crossSigned()) {
             row.getChildren().add(Tone.NEUTRAL.badge(Texts.get("authorities.cross"), Feather.SHUFFLE));
         }
@@ -319,11 +302,7 @@ public final class AuthoritiesController {
             row.getChildren().add(ItemTexts.badge(item));
         }
         row.setPadding(new Insets(0, 8, 0, 0));
-        row.setAccessibleText(
-                item == null
-                        ? name.getText()
-                        : ItemTexts.summary(item, desk.session().now()));
-        return row;
+        return Views.spoken(item == null ? name.getText() : ItemTexts.summary(item, session.now()), row);
     }
     /** Many certificates with nothing wrong fold into one branch, so that the CAs and the findings stay in sight. */
     private static TreeItem<AuthorityTree> branch(AuthorityTree tree) {

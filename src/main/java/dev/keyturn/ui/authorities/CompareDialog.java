@@ -4,10 +4,10 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.cert.inventory.InventoryItem;
 import dev.keyturn.pki.x509.CertDetails;
 import dev.keyturn.ui.common.Dialogs;
+import dev.keyturn.ui.common.Sheet;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.inventory.ItemTexts;
-import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -19,10 +19,12 @@ import javafx.scene.layout.Priority;
 import javafx.scene.layout.VBox;
 
 /** Shows two certificates side by side, with each field that differs marked. */
-final class CompareDialog {
-    private CompareDialog() {}
+final class CompareDialog extends Sheet {
+    CompareDialog() {
+        super("", 980);
+    }
 
-    static void open(ViewContext desk, InventoryItem first, InventoryItem second) {
+    void open(Dialogs dialogs, InventoryItem first, InventoryItem second) {
         Map<String, String> left = CertDetails.of(first.certificate().orElseThrow());
         Map<String, String> right = CertDetails.of(second.certificate().orElseThrow());
         VBox rows = new VBox(row("", ItemTexts.distinct(first), ItemTexts.distinct(second), "strong"));
@@ -40,22 +42,14 @@ final class CompareDialog {
             }
             rows.getChildren().add(row);
         }
-        ScrollPane scrolling = new ScrollPane(rows);
-        scrolling.setFitToWidth(true);
-        scrolling.setFocusTraversable(true);
-        VBox.setVgrow(scrolling, Priority.ALWAYS);
-        String title = Texts.get("compare.title", differing, fields.size());
-        HBox header = new HBox(Views.label(title, "sheet-title"));
-        header.getStyleClass().add("sheet-header");
-        Button close = new Button(Texts.get("close"));
-        HBox footer = new HBox(close);
-        footer.getStyleClass().add("sheet-footer");
-        VBox card = new VBox(header, scrolling, footer);
-        card.setMaxWidth(980);
-        card.maxHeightProperty().bind(rows.heightProperty().add(130));
-        card.setAccessibleText(title);
-        Dialogs.Handle dialog = desk.dialogs().open(card, close, close::fire);
-        close.setOnAction(event -> dialog.close());
+        ScrollPane scrolling = Views.reading(rows);
+        setVgrow(scrolling, Priority.ALWAYS);
+        title.setText(Texts.get("compare.title", differing, fields.size()));
+        setAccessibleText(title.getText());
+        maxHeightProperty().bind(rows.heightProperty().add(130));
+        Button close = Views.button(Texts.get("close"), this::close);
+        footer.getChildren().add(close);
+        open(dialogs, close, close, scrolling);
     }
 
     private static HBox row(String field, String one, String other, String... styles) {
@@ -68,7 +62,6 @@ final class CompareDialog {
             label.setPrefWidth(360);
             row.getChildren().add(label);
         }
-        row.getStyleClass().add("compared");
-        return row;
+        return Views.styled(row, "compared");
     }
 }

@@ -18,20 +18,20 @@ import javafx.scene.control.TextField;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a CA into the preferences, for the chosen cluster if there is one. */
-public final class ImportDialog {
+public final class ImportDialog extends Form {
     private enum Way {
         KEY,
         COMMAND
     }
 
-    private final Form form = new Form();
-    private final TextField certificate = form.path("import.certificate", "", Views::browse);
-    private final ComboBox<Way> way = form.choice("import.way", List.of(Way.values()));
-    private final TextField key = form.path("import.key", "", Views::browse);
-    private final PasswordField password = form.password("import.password");
-    private final TextField command = form.text("import.command", "");
+    private final TextField certificate = path("import.certificate", "", Views::browse);
+    private final ComboBox<Way> way = choice("import.way", List.of(Way.values()));
+    private final TextField key = path("import.key", "", Views::browse);
+    private final PasswordField password = password("import.password");
+    private final TextField command = text("import.command");
 
-    private ImportDialog() {
+    private ImportDialog(ViewContext desk) {
+        super(desk);
         way.valueProperty().subscribe(chosen -> {
             key.setVisible(chosen == Way.KEY);
             password.setVisible(chosen == Way.KEY);
@@ -40,25 +40,23 @@ public final class ImportDialog {
     }
 
     public static void open(ViewContext desk, Runnable done) {
-        ImportDialog dialog = new ImportDialog();
-        String cluster = desk.session().cluster.get();
-        dialog.form.open(
-                desk,
-                cluster.isEmpty() ? Texts.get("import.title") : Texts.get("import.for", cluster),
-                Texts.get("import.action"),
-                () -> dialog.read(desk.session().workspace.signers(), cluster.isEmpty() ? null : cluster),
-                imported -> done.run());
+        ImportDialog dialog = new ImportDialog(desk);
+        String cluster = desk.cluster();
+        String title = cluster.isEmpty() ? Texts.get("import.title") : Texts.get("import.for", cluster);
+        dialog.open(title, "import.action", () -> dialog.submit(cluster.isEmpty() ? null : cluster, done));
     }
 
-    private Supplier<Authority> read(SigningAuthorities signers, @Nullable String cluster) {
-        String certificates = Form.required(certificate);
-        String keys = Form.value(key).isEmpty() ? certificates : Form.value(key);
-        String signing = way.getValue() == Way.COMMAND ? Form.required(command) : "";
-        List<Secret> passwords = password.getText().isEmpty() ? List.of() : List.of(Secret.of(password.getText()));
+    private void submit(@Nullable String cluster, Runnable done) {
+        SigningAuthorities signers = desk.workspace().signers();
+        String certificates = required(certificate);
+        String keys = value(key).isEmpty() ? certificates : value(key);
+        String signing = way.getValue() == Way.COMMAND ? required(command) : "";
+        List<Secret> passwords = passwords(password);
         Function<String, CertificateFile> file =
                 typed -> CertificateFile.read(InputFiles.readCredential(InputFiles.path(typed)), typed, passwords);
-        return () -> signing.isEmpty()
+        Supplier<Authority> importing = () -> signing.isEmpty()
                 ? signers.importWithKey(cluster, file.apply(certificates), file.apply(keys))
                 : signers.importWithCommand(cluster, file.apply(certificates), signing);
+        send(importing, imported -> done.run());
     }
 }

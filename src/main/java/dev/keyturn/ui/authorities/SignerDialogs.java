@@ -10,7 +10,6 @@ import dev.keyturn.base.Secret;
 import dev.keyturn.cert.authority.Authority;
 import dev.keyturn.cert.authority.CertificateOrder;
 import dev.keyturn.pki.x509.HostNames;
-import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
@@ -27,54 +26,41 @@ import javafx.scene.control.TextField;
 /** Offers what can be done with a CA that signs. Each dialog tells its result in the notice. */
 record SignerDialogs(ViewContext desk, Notice outcome) {
     void create() {
-        String cluster = desk.session().cluster.get();
-        Form form = new Form();
-        TextField name = form.text("create.name", "");
+        String cluster = desk.cluster();
+        Form form = new Form(desk);
+        TextField name = form.text("create.name");
         TextField lifetime = form.text("create.lifetime", Durations.format(Authority.LIFETIME));
         form.add(Views.paragraph(Texts.get("create.text"), "muted"));
-        form.open(
-                desk,
-                Texts.get("create.title"),
-                Texts.get("create.action"),
-                () -> {
-                    String named = Form.value(name);
-                    Duration length = Durations.parse(Form.required(lifetime));
-                    return () -> signers().create(cluster.isEmpty() ? null : cluster, named, length);
-                },
-                created -> outcome.clear());
+        form.open(Texts.get("create.title"), "create.action", () -> {
+            String named = Form.value(name);
+            Duration length = Durations.parse(Form.required(lifetime));
+            form.save(() -> signers().create(cluster.isEmpty() ? null : cluster, named, length), outcome::clear);
+        });
     }
 
     void backUp(Authority authority) {
-        Form form = new Form();
-        Path usual = Path.of(
-                System.getProperty("user.home"), "ca-" + authority.sha256().substring(0, 12) + ".p12");
-        TextField file = form.path("backup.file", usual.toString(), Views::browseToSave);
+        Form form = new Form(desk);
+        String usual = Form.inHome("ca-" + authority.sha256().substring(0, 12) + ".p12");
+        TextField file = form.path("backup.file", usual, Views::browseToSave);
         PasswordField password = form.password("import.password");
         password.setPromptText("");
         PasswordField again = form.password("backup.again");
-        form.open(
-                desk,
-                Texts.get("backup.title", nameOf(authority)),
-                Texts.get("backup.action"),
-                () -> {
-                    Path path = InputFiles.path(Form.required(file)).toAbsolutePath();
-                    Secret secret = Form.repeated(password, again, "backup.differs");
-                    return () -> {
-                        signers().backUp(authority, secret, path);
-                        return path;
-                    };
-                },
-                path -> outcome.show(Tone.SUCCESS, Texts.get("backup.done", path), ""));
+        form.open(Texts.get("backup.title", nameOf(authority)), "backup.action", () -> {
+            Path path = InputFiles.path(Form.required(file)).toAbsolutePath();
+            Secret secret = Form.repeated(password, again, "backup.differs");
+            Runnable done = () -> outcome.show(Tone.SUCCESS, Texts.get("backup.done", path), "");
+            form.save(() -> signers().backUp(authority, secret, path), done);
+        });
     }
 
     void issue(Authority authority) {
-        Form form = new Form();
+        Form form = new Form(desk);
         ComboBox<CertificateOrder.Kind> kind = form.choice("issue.profile", List.of(CertificateOrder.Kind.values()));
-        TextField hosts = form.text("join.form.hosts", "");
-        TextField user = form.text("issue.user", "");
+        TextField hosts = form.text("join.form.hosts");
+        TextField user = form.text("issue.user");
         TextField datacenter = form.text("issue.datacenter", "dc1");
         TextField domain = form.text("issue.domain", "consul");
-        TextField lifetime = form.text("join.form.lifetime", "");
+        TextField lifetime = form.text("join.form.lifetime");
         TextField folder = form.path("issue.folder", "", Views::browseFolder);
         form.add(Views.paragraph(Texts.get("issue.text"), "muted"));
         kind.setValue(
@@ -87,22 +73,17 @@ record SignerDialogs(ViewContext desk, Notice outcome) {
             datacenter.setVisible(chosen.isConsul());
             domain.setVisible(chosen.isConsul());
         });
-        form.open(
-                desk,
-                Texts.get("issue.title", nameOf(authority)),
-                Texts.get("issue.action"),
-                () -> {
-                    CertificateOrder order = new CertificateOrder(
-                            kind.getValue(),
-                            HostNames.parse(List.of(Form.value(hosts))),
-                            Form.value(user),
-                            Form.value(datacenter),
-                            Form.value(domain),
-                            Form.duration(lifetime));
-                    String path = Form.required(folder);
-                    return () -> signers().issue(authority, order, OutputFolder.at(path));
-                },
-                this::showIssued);
+        form.open(Texts.get("issue.title", nameOf(authority)), "issue.action", () -> {
+            CertificateOrder order = new CertificateOrder(
+                    kind.getValue(),
+                    HostNames.parse(List.of(Form.value(hosts))),
+                    Form.value(user),
+                    Form.value(datacenter),
+                    Form.value(domain),
+                    Form.duration(lifetime));
+            String path = Form.required(folder);
+            form.send(() -> signers().issue(authority, order, OutputFolder.at(path)), this::showIssued);
+        });
     }
 
     private void showIssued(CertificateOrder.Filled filled) {
@@ -113,11 +94,7 @@ record SignerDialogs(ViewContext desk, Notice outcome) {
     void remove(Authority authority) {
         String title = Texts.get("signers.remove.title", nameOf(authority));
         String text = Texts.get(authority.keyPem() == null ? "signers.remove.command" : "signers.remove.key");
-        Runnable removal = () -> new BackgroundTask()
-                .run(
-                        () -> signers().remove(authority),
-                        () -> desk.session().reload(outcome::clear),
-                        desk.dialogs()::report);
+        Runnable removal = () -> desk.change(() -> signers().remove(authority), outcome::clear);
         desk.dialogs().confirm(title, text, Texts.get("remove.action"), removal);
     }
 
@@ -126,6 +103,6 @@ record SignerDialogs(ViewContext desk, Notice outcome) {
     }
 
     private SigningAuthorities signers() {
-        return desk.session().workspace.signers();
+        return desk.workspace().signers();
     }
 }

@@ -17,7 +17,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import javafx.beans.value.ObservableValue;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
@@ -34,7 +33,7 @@ final class SignersPane extends VBox {
     private final Session session;
     private final SignerDialogs dialogs;
     private final ObservableValue<String> search;
-    private final ListView<Row> list = new ListView<>();
+    private final ListView<Row> list = Views.list("signers", this::draw);
     private final Placeholder state = new Placeholder();
     private final BackgroundTask reading = new BackgroundTask();
 
@@ -57,14 +56,11 @@ final class SignersPane extends VBox {
                 Views.button(Texts.get("signers.create"), dialogs::create),
                 Views.button(Texts.get("signers.import"), () -> ImportDialog.open(desk, () -> {}), Styles.ACCENT));
         header.getStyleClass().add("page-header");
-        list.getStyleClass().add("rows");
-        list.setAccessibleText(Texts.get("signers"));
-        Views.rows(list, this::draw);
+
         StackPane body = new StackPane(list, state);
         setVgrow(body, Priority.ALWAYS);
         getChildren().addAll(header, outcome, body);
-        Stream.of(session.signers, session.clusters, search)
-                .forEach(source -> source.subscribe((before, now) -> refill()));
+        Views.onChange(this::refill, session.signers, session.clusters, search);
         refill();
     }
 
@@ -89,7 +85,7 @@ final class SignersPane extends VBox {
         } else if (anySaved) {
             ScanHeader.explainNoMatch(state);
         } else {
-            state.empty(Feather.EDIT_3, Texts.get("signers.none"), Texts.get("signers.none.text"));
+            state.empty(Feather.EDIT_3, "signers.none");
         }
     }
 
@@ -111,13 +107,11 @@ final class SignersPane extends VBox {
                 Views.label(facts, "muted"),
                 Views.label(row.certificate.sha256(), "mono", "muted"));
         text.setMinWidth(0);
-        HBox.setHgrow(text, Priority.ALWAYS);
         Button backUp = Views.button(Texts.get("signers.backup"), () -> dialogs.backUp(row.authority), "row-action");
         Views.show(backUp, keyed);
         Button issue = Views.button(Texts.get("signers.issue"), () -> dialogs.issue(row.authority), "row-action");
         Button remove = Views.button(Texts.get("settings.remove"), () -> dialogs.remove(row.authority), "row-action");
-        HBox box = Views.row(8, text, issue, backUp, remove);
-        box.setAccessibleText(name + ". " + badge.getText() + ". " + facts);
-        return box;
+        HBox box = Views.row(8, Views.growing(text), issue, backUp, remove);
+        return Views.spoken(name + ". " + badge.getText() + ". " + facts, box);
     }
 }

@@ -6,8 +6,8 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.cert.inventory.Inventory;
 import dev.keyturn.cert.inventory.InventoryItem;
 import dev.keyturn.cert.inventory.NodeTrust;
+import dev.keyturn.ui.common.RowTable;
 import dev.keyturn.ui.common.Texts;
-import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.inventory.ItemTexts;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -18,17 +18,15 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import javafx.scene.control.TableColumn;
-import javafx.scene.control.TableView;
 import javafx.scene.text.Text;
 
 /** Shows for each node what it serves, what it dials out with, which roots it trusts, and who cannot verify it. */
-public final class TrustTable extends TableView<NodeTrust> {
+final class TrustTable extends RowTable<NodeTrust> {
     private Inventory inventory = Inventory.NONE;
     private Map<String, InventoryItem> byId = Map.of();
 
-    public TrustTable() {
-        setColumnResizePolicy(CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
+    TrustTable() {
+        super("trust", "authorities.trust");
         add("trust.node", 150, node -> Stream.of(node.fullName(), refusals(node)));
         add("trust.serves", 230, this::served);
         add(
@@ -86,9 +84,8 @@ public final class TrustTable extends TableView<NodeTrust> {
                 .filter(line -> !line.isEmpty())
                 .map(PlainText::line)
                 .collect(joining("\n"));
-        TableColumn<NodeTrust, NodeTrust> column = new TableColumn<>(Texts.get(key));
-        column.setPrefWidth(width);
-        Views.cells(column, Comparator.comparing(text), (cell, node) -> {
+        Column<NodeTrust> column = column(key, 10, width);
+        column.cells(Comparator.comparing(text), (cell, node) -> {
             Text words = new Text(text.apply(node));
             words.wrappingWidthProperty().bind(column.widthProperty().subtract(18));
             words.getStyleClass()
@@ -96,6 +93,5 @@ public final class TrustTable extends TableView<NodeTrust> {
             cell.setGraphic(words);
             cell.setAccessibleText(words.getText());
         });
-        getColumns().add(column);
     }
 }

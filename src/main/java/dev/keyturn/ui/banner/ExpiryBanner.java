@@ -13,7 +13,6 @@ import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.inventory.InventoryModel;
 import dev.keyturn.ui.inventory.ItemTexts;
 import dev.keyturn.ui.session.ViewContext;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -79,12 +78,7 @@ public final class ExpiryBanner extends Banner {
     }
     /** The view follows the chosen cluster, so that becomes the one of what is due. */
     private void showDetails() {
-        told.stream()
-                .map(Sighting::cluster)
-                .filter(desk.session().clusterNames()::contains)
-                .min(Comparator.comparing(
-                        name -> !name.equals(desk.session().cluster.get())))
-                .ifPresent(desk.session()::choose);
+        desk.session().preferredOf(told.stream().map(Sighting::cluster)).ifPresent(desk.session()::choose);
         desk.navigation().showExpiry(ItemFilter.Sort.FINDINGS);
     }
 

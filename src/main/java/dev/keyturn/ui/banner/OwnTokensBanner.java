@@ -31,7 +31,7 @@ public final class OwnTokensBanner extends Banner {
 
     /** Does for every cluster what {@code cluster check} does on the way. It contacts nothing unless something is due. */
     public void doUpkeep() {
-        Workspace workspace = desk.session().workspace;
+        Workspace workspace = desk.workspace();
         for (SavedConsul cluster : desk.session().consulClusters()) {
             attempt("adopt.failed", cluster.name(), () -> workspace.ownTokens().rotateIfDue(cluster.name()));
         }

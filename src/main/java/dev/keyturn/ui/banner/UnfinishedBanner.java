@@ -6,6 +6,7 @@ import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.FollowedProcedure;
+import dev.keyturn.ui.session.Page;
 import dev.keyturn.ui.session.ViewContext;
 import java.util.Comparator;
 import java.util.Optional;
@@ -51,7 +52,7 @@ public final class UnfinishedBanner extends Banner {
     }
 
     private void open(FollowedProcedure status) {
-        desk.navigation().showRotation(status.cluster(), status.id());
+        desk.navigation().show(status.cluster(), Page.ROTATIONS, status.id());
     }
 
     /** One that stopped with a token deleted comes first, and one that is running last. */

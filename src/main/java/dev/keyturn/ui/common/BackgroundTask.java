@@ -24,6 +24,11 @@ public final class BackgroundTask {
         Threads.start("window-job", () -> deliver(mine, attempt(work, done, failed)));
     }
 
+    /** Starts work that nothing can replace or cancel. */
+    public static <T> void once(Supplier<T> work, Consumer<T> done, Consumer<KeyturnException> failed) {
+        new BackgroundTask().start(work, done, failed);
+    }
+
     /** Starts the computing that each keystroke asks for. Runs take turns, and an outdated one is left out, so they cannot crowd out the FX thread. */
     public <T> void startInTurn(Supplier<T> work, Consumer<T> done, Consumer<KeyturnException> failed) {
         int mine = begin();
@@ -38,15 +43,11 @@ public final class BackgroundTask {
 
     /** Starts work that has no result. */
     public void run(Runnable work, Runnable done, Consumer<KeyturnException> failed) {
-        start(withoutResult(work), unused -> done.run(), failed);
-    }
-
-    /** Adapts work to the methods that expect a result. */
-    public static Supplier<Boolean> withoutResult(Runnable work) {
-        return () -> {
+        Supplier<Runnable> thenDone = () -> {
             work.run();
-            return true;
+            return done;
         };
+        start(thenDone, Runnable::run, failed);
     }
 
     public void cancel() {

@@ -11,7 +11,6 @@ import javafx.scene.control.Tooltip;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
 
 /** Shows what the administrator has chosen, each on a line with a button that takes it out again. */
 public final class ChosenList<T> extends VBox {
@@ -34,21 +33,14 @@ public final class ChosenList<T> extends VBox {
         }
         String name = PlainText.line(words.apply(item));
         HBox row = Views.row(8, Views.paragraph(name, "mono"));
-        Button remove = Views.button(
-                "",
-                () -> {
-                    items.remove(item);
-                    getChildren().remove(row);
-                    Views.show(this, !items.isEmpty());
-                },
-                Styles.FLAT,
-                Styles.BUTTON_ICON,
-                "tiny",
-                "remove-chosen");
-        remove.setGraphic(new FontIcon(Feather.X));
+        Runnable removal = () -> {
+            items.remove(item);
+            getChildren().remove(row);
+            Views.show(this, !items.isEmpty());
+        };
+        Button remove = Views.button("", removal, Styles.FLAT, Styles.BUTTON_ICON, "tiny", "remove-chosen");
         remove.setTooltip(new Tooltip(Texts.get("remove.action")));
-        remove.setAccessibleText(Texts.get("remove.action") + " " + name);
-        row.getChildren().add(remove);
+        row.getChildren().add(Views.spoken(Texts.get("remove.action") + " " + name, Views.withIcon(Feather.X, remove)));
         getChildren().add(row);
         Views.show(this, true);
     }

@@ -72,7 +72,9 @@ public final class Dialogs {
         });
         layers.getChildren().add(scrim);
         enableTopOnly();
-        Views.focus(scrim, firstFocus);
+        // A node inside a scroll pane joins the scene only with that pane's skin, so the styles are applied first.
+        scrim.applyCss();
+        firstFocus.requestFocus();
         return () -> {
             if (layers.getChildren().remove(scrim)) {
                 enableTopOnly();
@@ -96,8 +98,8 @@ public final class Dialogs {
     }
 
     /** Opens a small form, which stays open until {@code submit} closes it. */
-    public void ask(String title, Node body, String action, String actionStyle, Consumer<Handle> submit) {
-        ask(title, body, action, actionStyle, new SimpleBooleanProperty(), submit);
+    public Handle ask(String title, Node body, String action, String actionStyle, Consumer<Handle> submit) {
+        return ask(title, body, action, actionStyle, new SimpleBooleanProperty(), submit);
     }
 
     /** Opens a small form whose action can be disabled. */
@@ -109,9 +111,7 @@ public final class Dialogs {
             ObservableValue<Boolean> disabled,
             Consumer<Handle> submit) {
         Button cancel = new Button(Texts.get("cancel"));
-        Button proceed = new Button(action);
-        proceed.setId("dialog-confirm");
-        proceed.getStyleClass().add(actionStyle);
+        Button proceed = Views.withId("dialog-confirm", Views.styled(new Button(action), actionStyle));
         proceed.disableProperty().bind(disabled);
         Node field = body.lookup(".text-field");
         proceed.setDefaultButton(field != null);
@@ -122,9 +122,7 @@ public final class Dialogs {
     }
 
     public void report(KeyturnException failure) {
-        Notice notice = new Notice();
-        notice.show(failure);
-        tell(Texts.get("failed"), notice, () -> {});
+        tell(Texts.get("failed"), Notice.of(failure), () -> {});
     }
 
     /** Opens a card that can only be closed. */
@@ -141,11 +139,8 @@ public final class Dialogs {
     }
 
     private static Region card(String title, Node body, Button... buttons) {
-        HBox footer = new HBox(buttons);
-        footer.getStyleClass().add("sheet-footer");
-        VBox content = new VBox(Views.paragraph(title, "sheet-title"), body);
-        content.getStyleClass().add("sheet-body");
-        VBox card = new VBox(content, footer);
+        VBox content = Views.styled(new VBox(Views.paragraph(title, "sheet-title"), body), "sheet-body");
+        VBox card = new VBox(content, Views.styled(new HBox(buttons), "sheet-footer"));
         card.setPrefWidth(body instanceof Region region ? Math.max(NARROW, region.getPrefWidth()) : NARROW);
         card.setMaxSize(Region.USE_PREF_SIZE, Region.USE_PREF_SIZE);
         card.setAccessibleText(title);

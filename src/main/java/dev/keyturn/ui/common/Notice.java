@@ -29,6 +29,12 @@ public final class Notice extends HBox {
         return notice;
     }
 
+    public static Notice of(KeyturnException failure, Node... more) {
+        Notice notice = new Notice();
+        notice.show(failure, more);
+        return notice;
+    }
+
     /** Returns a warning, from a message that was worded for the terminal. */
     public static Notice warning(String message) {
         return of(Tone.WARNING, Texts.sentence(message), "");
@@ -42,11 +48,8 @@ public final class Notice extends HBox {
     }
 
     public void show(Tone tone, String message, String detail, Node... more) {
-        VBox text = new VBox(
-                4,
-                Views.paragraph(
-                        message,
-                        detail.isEmpty() || message.length() > LONGEST_TITLE ? "notice-text" : "notice-title"));
+        boolean titled = !detail.isEmpty() && message.length() <= LONGEST_TITLE;
+        VBox text = new VBox(4, Views.paragraph(message, titled ? "notice-title" : "notice-text"));
         if (!detail.isEmpty()) {
             text.getChildren().add(Views.paragraph(detail, "notice-text"));
         }

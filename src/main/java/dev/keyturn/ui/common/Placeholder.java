@@ -21,10 +21,9 @@ public final class Placeholder extends VBox {
 
     /** Returns the label, for progress to be written into. */
     public Label loading(String what) {
-        ProgressIndicator spinner = new ProgressIndicator();
-        spinner.setAccessibleText(what);
+
         Label label = Views.paragraph(what, "muted");
-        fill(spinner, label);
+        fill(Views.spoken(what, new ProgressIndicator()), label);
         return label;
     }
 
@@ -32,6 +31,11 @@ public final class Placeholder extends VBox {
         fill(new StackPane(new FontIcon(icon)), Views.paragraph(title, "empty-title"), Views.paragraph(text, "muted"));
         getChildren().get(0).getStyleClass().add("empty-icon");
         getChildren().addAll(actions);
+    }
+
+    /** The title is under the key, and the text under {@code key.text}. */
+    public void empty(Ikon icon, String key, Node... actions) {
+        empty(icon, Texts.get(key), Texts.get(key + ".text"), actions);
     }
 
     public void failed(KeyturnException failure, Runnable retry, Button... remedies) {

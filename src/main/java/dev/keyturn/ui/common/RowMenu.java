@@ -30,11 +30,7 @@ public final class RowMenu {
 
     /** The menu is about the selected row, and none is shown while no row is selected. */
     public static <T> void attach(Node rows, SelectionModel<T> selection, Function<T, List<List<MenuItem>>> groups) {
-        attach(
-                rows,
-                () -> Optional.ofNullable(selection.getSelectedItem())
-                        .map(groups)
-                        .orElse(List.of()));
+        attach(rows, () -> selection.getSelectedItem() == null ? List.of() : groups.apply(selection.getSelectedItem()));
     }
 
     /** The groups are asked for each time, and none is shown where there is nothing in any. */

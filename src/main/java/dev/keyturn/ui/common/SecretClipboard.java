@@ -27,10 +27,10 @@ public final class SecretClipboard {
     }
 
     /** Returns a button that copies the text as it is at the time. */
-    public static Button button(String key, Ikon icon, Supplier<String> text) {
-        Button button = new Button(Texts.get(key), new FontIcon(icon));
+    public static Button button(String key, Ikon icon, Supplier<String> text, String... styles) {
+        Button button = Views.styled(new Button(Texts.get(key), new FontIcon(icon)), styles);
         button.setOnAction(event -> copyText(text.get(), button));
-        return button;
+        return Views.unshrinkable(button);
     }
 
     /** Copies, and has the button say so for a moment. */

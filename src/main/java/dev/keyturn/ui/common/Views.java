@@ -2,35 +2,37 @@ package dev.keyturn.ui.common;
 
 import static java.util.Objects.requireNonNull;
 
+import atlantafx.base.theme.Styles;
 import dev.keyturn.base.PlainText;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import javafx.beans.property.ReadOnlyObjectWrapper;
 import javafx.beans.value.ObservableValue;
+import javafx.css.Styleable;
 import javafx.fxml.FXMLLoader;
 import javafx.geometry.Pos;
 import javafx.scene.Node;
-import javafx.scene.Parent;
 import javafx.scene.control.Button;
+import javafx.scene.control.ComboBox;
 import javafx.scene.control.Label;
+import javafx.scene.control.Labeled;
 import javafx.scene.control.ListCell;
 import javafx.scene.control.ListView;
+import javafx.scene.control.ProgressBar;
+import javafx.scene.control.ProgressIndicator;
 import javafx.scene.control.ScrollPane;
-import javafx.scene.control.TableCell;
-import javafx.scene.control.TableColumn;
 import javafx.scene.control.TextField;
+import javafx.scene.control.TextInputControl;
+import javafx.scene.control.TitledPane;
 import javafx.scene.control.ToggleButton;
 import javafx.scene.control.ToggleGroup;
 import javafx.scene.image.Image;
 import javafx.scene.layout.HBox;
+import javafx.scene.layout.Pane;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
@@ -38,6 +40,8 @@ import javafx.stage.DirectoryChooser;
 import javafx.stage.FileChooser;
 import javafx.stage.Window;
 import org.jspecify.annotations.Nullable;
+import org.kordamp.ikonli.Ikon;
+import org.kordamp.ikonli.javafx.FontIcon;
 
 /** Loads FXML, and makes the small nodes that every view needs. */
 public final class Views {
@@ -75,10 +79,48 @@ public final class Views {
         node.setManaged(shown);
     }
 
+    /** Adds the style classes, and returns the node. */
+    public static <T extends Styleable> T styled(T node, String... styles) {
+        node.getStyleClass().addAll(styles);
+        return node;
+    }
+
+    public static <T extends Node> T withId(String id, T node) {
+        node.setId(id);
+        return node;
+    }
+
+    /** Gives the node the name by which a screen reader calls it, and returns it. */
+    public static <T extends Node> T spoken(String name, T node) {
+        node.setAccessibleText(name);
+        return node;
+    }
+
+    /** Gives a field that has no label a prompt which is also its name, and returns it. */
+    public static <T extends TextInputControl> T prompted(String key, T field) {
+        field.setPromptText(Texts.get(key));
+        return spoken(field.getPromptText(), field);
+    }
+
+    public static <T extends Labeled> T withIcon(Ikon icon, T control) {
+        control.setGraphic(new FontIcon(icon));
+        return control;
+    }
+
+    /** Adds the nodes at the pane's end, and returns the pane. */
+    public static <T extends Pane> T append(T pane, Node... nodes) {
+        pane.getChildren().addAll(nodes);
+        return pane;
+    }
+
     public static Label label(String text, String... styles) {
-        Label label = new Label(text);
-        label.getStyleClass().addAll(styles);
-        return label;
+        return styled(new Label(text), styles);
+    }
+
+    /** Makes the label the name of a row, with a muted icon at that distance before it. */
+    public static Label entry(Ikon icon, double gap, Label label) {
+        label.setGraphicTextGap(gap);
+        return styled(withIcon(icon, label), "entry");
     }
 
     /** Returns a label that wraps, and is never cut short. */
@@ -111,16 +153,16 @@ public final class Views {
 
     /** Returns the heading of a panel, with the actions at its right end. */
     public static HBox panelHeader(String title, Node... actions) {
-        HBox header = new HBox(growing(label(title, "panel-title")));
-        header.getChildren().addAll(actions);
-        header.getStyleClass().add("panel-header");
-        return header;
+        return panelHeader(label(title, "panel-title"), actions);
+    }
+
+    public static HBox panelHeader(Label title, Node... actions) {
+        return styled(append(new HBox(growing(title)), actions), "panel-header");
     }
 
     public static Button button(String text, Runnable action, String... styles) {
-        Button button = new Button(text);
+        Button button = styled(new Button(text), styles);
         button.setMnemonicParsing(false);
-        button.getStyleClass().addAll(styles);
         button.setOnAction(event -> action.run());
         return unshrinkable(button);
     }
@@ -132,10 +174,40 @@ public final class Views {
         return pane;
     }
 
-    /** A node inside a scroll pane joins the scene only with that pane's skin, so the styles are applied first. */
-    public static void focus(Parent within, Node target) {
-        within.applyCss();
-        target.requestFocus();
+    /** Returns such a pane for content that has no controls, so that the keyboard can scroll it. */
+    public static ScrollPane reading(Node content) {
+        ScrollPane pane = scrolling(content);
+        pane.setFocusTraversable(true);
+        return pane;
+    }
+
+    /** Returns content that is folded away under a line of text. */
+    public static TitledPane disclosure(String text, Node content) {
+        TitledPane pane = styled(new TitledPane(text, content), "disclosure");
+        pane.setAnimated(false);
+        pane.setExpanded(false);
+        return pane;
+    }
+
+    public static ProgressIndicator spinner() {
+        return spoken(Texts.get("working"), styled(new ProgressIndicator(), "spinner"));
+    }
+
+    public static ProgressBar progressBar(String nameKey) {
+        return spoken(Texts.get(nameKey), growing(styled(new ProgressBar(), Styles.SMALL)));
+    }
+
+    /** Fills the box with the choices, selects the first, and returns the box. */
+    public static <T> ComboBox<T> choices(ComboBox<T> box, List<T> choices, Function<T, String> words) {
+        box.setConverter(Texts.converter(words));
+        box.getItems().setAll(choices);
+        box.setValue(choices.get(0));
+        return box;
+    }
+
+    /** The constants' words are under the prefix. */
+    public static <E extends Enum<E>> ComboBox<E> choices(ComboBox<E> box, String prefix, List<E> choices) {
+        return choices(box, choices, each -> Texts.of(prefix, each));
     }
 
     /** Returns lines of text that scroll once there are more than a few. */
@@ -144,8 +216,7 @@ public final class Views {
         if (lines.size() <= 3 && text.getText().length() <= 400) {
             return text;
         }
-        ScrollPane scrolling = scrolling(text);
-        scrolling.setFocusTraversable(true);
+        ScrollPane scrolling = reading(text);
         scrolling.setMinHeight(80);
         scrolling.setPrefHeight(80);
         return scrolling;
@@ -186,20 +257,30 @@ public final class Views {
         fill(field, new FileChooser()::showOpenDialog);
     }
 
-    /** Fills the field with a file that the user picks to be written. */
-    public static void browseToSave(TextField field) {
+    /** Fills the field with a file that the user picks to be written, and returns false if none was picked. */
+    public static boolean browseToSave(TextField field) {
         FileChooser chooser = new FileChooser();
         chooser.setInitialFileName(new File(field.getText()).getName());
-        fill(field, chooser::showSaveDialog);
+        return fill(field, chooser::showSaveDialog);
     }
 
     public static void browseFolder(TextField field) {
         fill(field, new DirectoryChooser()::showDialog);
     }
 
-    private static void fill(TextField field, Function<Window, @Nullable File> chooser) {
-        Optional.ofNullable(chooser.apply(field.getScene().getWindow()))
-                .ifPresent(chosen -> field.setText(chosen.getPath()));
+    private static boolean fill(TextField field, Function<Window, @Nullable File> chooser) {
+        File chosen = chooser.apply(field.getScene().getWindow());
+        if (chosen != null) {
+            field.setText(chosen.getPath());
+        }
+        return chosen != null;
+    }
+
+    /** Returns a list that is drawn by {@link #rows}, and whose accessible name is under the key. */
+    public static <T> ListView<T> list(String nameKey, Function<T, Region> row, String... styles) {
+        ListView<T> list = spoken(Texts.get(nameKey), styled(new ListView<T>(), "rows"));
+        rows(list, row);
+        return styled(list, styles);
     }
 
     /** Draws each item as wide as the list, so that its text wraps and nothing scrolls sideways. */
@@ -215,27 +296,6 @@ public final class Views {
                 }
                 setPrefWidth(0);
                 setGraphic(content);
-            }
-        });
-    }
-
-    /** Sets up a column that sorts by the rows themselves, and shows a text for each. */
-    public static <T> void column(TableColumn<T, T> column, Comparator<T> order, Function<T, String> text) {
-        cells(column, order, (cell, row) -> cell.setText(text.apply(row)));
-    }
-
-    public static <T> void cells(TableColumn<T, T> column, Comparator<T> order, BiConsumer<TableCell<T, T>, T> draw) {
-        column.setCellValueFactory(data -> new ReadOnlyObjectWrapper<>(data.getValue()));
-        column.setComparator(order);
-        column.setCellFactory(unused -> new TableCell<>() {
-            @Override
-            protected void updateItem(@Nullable T row, boolean empty) {
-                super.updateItem(row, empty);
-                setText(null);
-                setGraphic(null);
-                if (!empty && row != null) {
-                    draw.accept(this, row);
-                }
             }
         });
     }

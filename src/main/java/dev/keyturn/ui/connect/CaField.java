@@ -13,7 +13,7 @@ import javafx.scene.control.TextField;
 import org.jspecify.annotations.Nullable;
 
 /** Holds a connection's CA: the file that is typed or, until the field is edited, one that the server offered. */
-public final class CaField extends TextField {
+final class CaField extends TextField {
     private @Nullable X509Certificate accepted;
 
     void ask(String prompt) {

@@ -16,43 +16,35 @@ import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
 import java.util.function.Supplier;
-import javafx.fxml.FXML;
-import javafx.scene.Node;
 import javafx.scene.control.ComboBox;
 import javafx.scene.control.Label;
 import javafx.scene.control.PasswordField;
 import javafx.scene.control.TextField;
+import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
+import org.kordamp.ikonli.feather.Feather;
 
 /** Adds the login of a CockroachDB cluster to the connection dialog. */
 public final class CockroachDialog extends ConnectionDialog<SavedCockroach> {
 
-    @FXML
-    private ComboBox<Login> login;
-
-    @FXML
-    private TextField user;
-
-    @FXML
-    private PasswordField secret;
-
-    @FXML
-    private Label loginText;
-
-    private CockroachDialog(ViewContext desk, @Nullable SavedCockroach editing) {
-        super(desk, editing);
-    }
+    private final ComboBox<Login> login = Views.choices(new ComboBox<>(), "login", List.of(Login.values()));
+    private final TextField user = Views.prompted("cockroach.user", new TextField());
+    private final PasswordField secret = Views.withId("secret", Views.growing(new PasswordField()));
 
     /** With no cluster to edit, a new one is added. */
     public static void open(ViewContext desk, @Nullable SavedCockroach editing) {
-        new CockroachDialog(desk, editing).open("cockroach.fxml");
+        new CockroachDialog(desk, editing).layOut();
     }
 
-    @Override
-    protected Node prepare() {
+    private CockroachDialog(ViewContext desk, @Nullable SavedCockroach editing) {
+        super(desk, "cockroach", editing);
+    }
+
+    private void layOut() {
         Login saved = editing == null ? Login.PASSWORD : editing.loginKind();
-        login.setConverter(Texts.converter(each -> Texts.of("login", each)));
-        login.getItems().setAll(Login.values());
+        Label loginText = Views.paragraph("", "muted");
+        route.addNarrow("cockroach.login", login, user, secret).setId("login");
+        login.setMinWidth(150);
         login.setValue(saved);
         login.valueProperty().subscribe(chosen -> {
             Views.show(user, chosen == Login.PASSWORD);
@@ -64,18 +56,18 @@ public final class CockroachDialog extends ConnectionDialog<SavedCockroach> {
             loginText.setText(Texts.of("login.text", chosen));
         });
         user.setText(editing == null ? "" : requireNonNullElse(editing.user(), ""));
-        return prepare("cockroach.ca.prompt", () -> ConsulDialog.open(desk, null));
+        offerOtherKind("cockroach.consul", Feather.SERVER, () -> ConsulDialog.open(desk, null));
+        showWith(body(new VBox(10, server, trust, tls, route), loginText, result));
     }
 
-    @FXML
     @Override
-    void test() {
+    protected void test() {
         Supplier<SavedCockroach> form = read();
         job.start(() -> session.workspace.clusters().test(form.get()), this::show, this::show);
     }
 
-    @FXML
-    private void save() {
+    @Override
+    protected void save() {
         save(read(), cluster -> session.workspace.clusters().save(cluster, editing == null, cancellation), saved -> {});
     }
 

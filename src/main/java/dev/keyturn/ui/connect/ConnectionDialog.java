@@ -2,6 +2,7 @@ package dev.keyturn.ui.connect;
 
 import static java.util.Objects.requireNonNullElse;
 
+import atlantafx.base.theme.Styles;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.NotChecked;
@@ -13,6 +14,7 @@ import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.RowMenu;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.Fields;
 import dev.keyturn.ui.session.TestableDialog;
 import dev.keyturn.ui.session.ViewContext;
 import java.security.cert.X509Certificate;
@@ -20,13 +22,12 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.MenuButton;
 import javafx.scene.control.TextField;
-import javafx.scene.layout.HBox;
 import org.jspecify.annotations.Nullable;
+import org.kordamp.ikonli.Ikon;
 
 /** Adds a cluster or edits one, with a test that names what is wrong. A subclass adds the fields of one kind. */
 public abstract class ConnectionDialog<C extends Cluster> extends TestableDialog {
@@ -35,27 +36,35 @@ public abstract class ConnectionDialog<C extends Cluster> extends TestableDialog
     /** This is null while a new cluster is added. */
     final @Nullable C editing;
 
-    @FXML
-    TextField addresses;
+    final Fields server = group();
+    final Fields trust = group();
+    final Fields tls = group();
+    final Fields route = group();
+    private final TextField name = Views.withId("name", server.text("connect.name"));
+    final TextField addresses = Views.withId("addresses", server.text("connect.addresses"));
+    final CaField caFile = Views.withId("caFile", trust.add("connect.ca", new CaField()));
+    final TextField serverName = tls.text("connect.server");
+    private final TextField via = route.text("connect.via");
 
-    @FXML
-    CaField caFile;
-
-    @FXML
-    TextField serverName;
-
-    @FXML
-    private TextField name;
-
-    @FXML
-    private TextField via;
-
-    @FXML
-    private Button otherKind;
-
-    ConnectionDialog(ViewContext desk, @Nullable C editing) {
-        super(desk);
+    /** The title and the prompts that differ between the kinds are under the prefix. */
+    ConnectionDialog(ViewContext desk, String prefix, @Nullable C editing) {
+        super(desk, prefix + ".title", "connect.test");
         this.editing = editing;
+        addresses.setPromptText(Texts.get(prefix + ".addresses.prompt"));
+        serverName.setPromptText(Texts.get(prefix + ".server.prompt"));
+        caFile.ask(Texts.get(editing == null || editing.caPem().isEmpty() ? prefix + ".ca.prompt" : "connect.kept"));
+        trust.beside(caFile, browser("connect.ca.browse", Texts.get("browse"), caFile));
+        Supplier<SshConfig> ssh =
+                () -> SshConfig.read(session.workspace.wiring().environment());
+        BackgroundTask.once(() -> ssh.get().aliases(), this::offerBastions, failure -> {});
+        if (editing != null) {
+            title.setText(Texts.get("connect.edit", editing.name()));
+            name.setText(editing.name());
+            name.setDisable(true);
+            addresses.setText(editing.addressesText());
+            serverName.setText(requireNonNullElse(editing.serverName(), ""));
+            via.setText(requireNonNullElse(editing.via(), ""));
+        }
     }
 
     public static void edit(ViewContext desk, Cluster cluster) {
@@ -65,32 +74,24 @@ public abstract class ConnectionDialog<C extends Cluster> extends TestableDialog
                 .run();
     }
 
-    abstract void test();
+    final void showWith(Node... parts) {
+        open(desk.dialogs(), editing == null ? name : addresses, cancel, parts);
+    }
 
-    /** Fills the shared fields, and returns the one that gets the focus. */
-    final Node prepare(String caPrompt, Runnable openOtherKind) {
-        Views.show(otherKind, editing == null);
-        otherKind.setOnAction(event -> {
-            cancel();
-            openOtherKind.run();
-        });
-        caFile.ask(Texts.get(editing == null || editing.caPem().isEmpty() ? caPrompt : "connect.kept"));
-        new BackgroundTask()
-                .start(
-                        () -> SshConfig.read(session.workspace.wiring().environment())
-                                .aliases(),
-                        this::offerBastions,
-                        failure -> {});
+    /** Offers the dialog of the other kind in the header, while a new cluster is added. */
+    final void offerOtherKind(String key, Ikon icon, Runnable openOther) {
+        Runnable change = () -> {
+            cancel.fire();
+            openOther.run();
+        };
         if (editing == null) {
-            return name;
+            header.getChildren().add(Views.withIcon(icon, Views.button(Texts.get(key), change, Styles.FLAT)));
         }
-        title.setText(Texts.get("connect.edit", editing.name()));
-        name.setText(editing.name());
-        name.setDisable(true);
-        addresses.setText(editing.addressesText());
-        serverName.setText(requireNonNullElse(editing.serverName(), ""));
-        via.setText(requireNonNullElse(editing.via(), ""));
-        return addresses;
+    }
+
+    /** Returns a button that fills the field with a file. Its accessible name is under the key. */
+    static Button browser(String nameKey, String text, TextField field, String... styles) {
+        return Views.spoken(Texts.get(nameKey), Views.button(text, () -> Views.browse(field), styles));
     }
 
     /** Takes the fields' text now. The supplier reads the CA file into the form, so it runs off the FX thread. */
@@ -117,18 +118,17 @@ public abstract class ConnectionDialog<C extends Cluster> extends TestableDialog
 
     /** Runs the saving off the FX thread, then closes the dialog and chooses the saved cluster. */
     final void save(Supplier<C> form, Consumer<C> saving, Consumer<String> then) {
-        job.start(
-                () -> {
-                    C cluster = form.get();
-                    saving.accept(cluster);
-                    return cluster.name();
-                },
-                saved -> session.reload(() -> {
-                    close();
-                    session.choose(saved);
-                    then.accept(saved);
-                }),
-                this::show);
+        Supplier<String> work = () -> {
+            C cluster = form.get();
+            saving.accept(cluster);
+            return cluster.name();
+        };
+        Consumer<String> done = saved -> session.reload(() -> {
+            close();
+            session.choose(saved);
+            then.accept(saved);
+        });
+        job.start(work, done, this::show);
     }
 
     void show(KeyturnException failure) {
@@ -149,12 +149,7 @@ public abstract class ConnectionDialog<C extends Cluster> extends TestableDialog
                 .limit(MOST_BASTIONS)
                 .forEach(alias -> known.getItems().add(RowMenu.item(PlainText.line(alias), () -> via.setText(alias))));
         if (!aliases.isEmpty()) {
-            ((HBox) via.getParent()).getChildren().add(known);
+            route.beside(via, known);
         }
-    }
-
-    @FXML
-    private void browseCa() {
-        Views.browse(caFile);
     }
 }

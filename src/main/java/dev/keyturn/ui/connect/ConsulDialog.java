@@ -17,83 +17,51 @@ import dev.keyturn.cluster.saved.SavedConsul;
 import dev.keyturn.consul.client.ConsulEnvironment;
 import dev.keyturn.consul.client.TokenText;
 import dev.keyturn.ui.common.BackgroundTask;
+import dev.keyturn.ui.common.Keyboard;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.Form;
 import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import javafx.fxml.FXML;
-import javafx.scene.Node;
+import javafx.geometry.Insets;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.PasswordField;
+import javafx.scene.control.ScrollPane;
 import javafx.scene.control.TextArea;
 import javafx.scene.control.TextField;
 import javafx.scene.control.TitledPane;
-import javafx.scene.input.KeyCode;
-import javafx.scene.input.KeyEvent;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
+import org.kordamp.ikonli.feather.Feather;
 
 /** Adds the tokens, client certificate and agent addresses of a Consul cluster to the connection dialog. */
 public final class ConsulDialog extends ConnectionDialog<SavedConsul> {
-    @FXML
-    private PasswordField token;
-
-    @FXML
-    private TextField clientCertificate;
-
-    @FXML
-    private TextField clientKey;
-
-    @FXML
-    private PasswordField keyPassword;
-
-    @FXML
-    private CheckBox dropClientCertificate;
-
-    @FXML
-    private TextField agentPort;
-
-    @FXML
-    private TextField tokenCommand;
-
-    @FXML
-    private PasswordField agentToken;
-
-    @FXML
-    private CheckBox dropAgentToken;
-
-    @FXML
-    private TitledPane estate;
-
-    @FXML
-    private TextArea agentAddresses;
-
-    @FXML
-    private TitledPane more;
-
-    private ConsulDialog(ViewContext desk, @Nullable SavedConsul editing) {
-        super(desk, editing);
-    }
+    private final PasswordField token = Views.withId("token", server.password("connect.token"));
+    private final TextField clientCertificate = tls.text("connect.certificate");
+    private final TextField clientKey = Views.growing(Views.prompted("connect.key", new TextField()));
+    private final PasswordField keyPassword = tls.password("connect.password");
+    private final TextField agentPort = tls.text("connect.port");
+    private final TextArea agentAddresses = tls.add("connect.overrides", Views.styled(new TextArea(), "mono"));
+    private final CheckBox dropClientCertificate = new CheckBox(Texts.get("connect.certificate.drop"));
+    private final TextField tokenCommand = route.text("connect.command");
+    private final PasswordField agentToken = route.password("connect.weaker");
+    private final CheckBox dropAgentToken = route.tickBox("connect.weaker.drop");
+    private final TitledPane more = Views.withId("more", Views.disclosure(Texts.get("connect.more"), tls));
+    private final TitledPane estate = Views.withId("estate", Views.disclosure(Texts.get("connect.estate"), route));
 
     /** With no cluster to edit, a new one is added. */
     public static void open(ViewContext desk, @Nullable SavedConsul editing) {
-        new ConsulDialog(desk, editing).open("connect.fxml");
+        new ConsulDialog(desk, editing).layOut();
     }
 
-    @Override
-    protected Node prepare() {
-        // A text area would keep the Tab key, and with it the keyboard.
-        agentAddresses.addEventFilter(KeyEvent.KEY_PRESSED, key -> {
-            if (key.getCode() == KeyCode.TAB) {
-                key.consume();
-                (key.isShiftDown() ? agentPort : dropClientCertificate.isVisible() ? dropClientCertificate : estate)
-                        .requestFocus();
-            }
-        });
+    private ConsulDialog(ViewContext desk, @Nullable SavedConsul editing) {
+        super(desk, "connect", editing);
         Views.show(dropClientCertificate, editing != null && editing.clientCertificate() != null);
         Views.show(dropAgentToken, editing != null && editing.agentToken() != null);
         if (editing != null) {
@@ -116,20 +84,34 @@ public final class ConsulDialog extends ConnectionDialog<SavedConsul> {
                 clientCertificate.setPromptText(Texts.get("connect.kept"));
             }
         }
-        if (editing == null
-                && !new ConsulEnvironment(session.workspace.wiring().environment())
-                        .address()
-                        .isEmpty()) {
-            importEnvironment();
-        }
-        return prepare("connect.ca.prompt", () -> CockroachDialog.open(desk, null));
     }
 
-    @FXML
-    private void importEnvironment() {
+    private void layOut() {
         ConsulEnvironment consul =
                 new ConsulEnvironment(session.workspace.wiring().environment());
-        new BackgroundTask().start(consul::token, secret -> show(consul, secret), result::show);
+        Runnable importing = () -> BackgroundTask.once(consul::token, secret -> show(consul, secret), result::show);
+        offerOtherKind("connect.cockroach", Feather.DATABASE, () -> CockroachDialog.open(desk, null));
+        Views.append(
+                header,
+                Views.withIcon(Feather.DOWNLOAD, Views.button(Texts.get("connect.import"), importing, Styles.FLAT)));
+        tls.beside(
+                clientCertificate,
+                Views.withIcon(
+                        Feather.FOLDER,
+                        browser("connect.certificate.browse", "", clientCertificate, Styles.BUTTON_ICON)),
+                clientKey,
+                Views.withIcon(Feather.FOLDER, browser("connect.key.browse", "", clientKey, Styles.BUTTON_ICON)));
+        agentAddresses.setPrefRowCount(3);
+        Keyboard.leaveByTab(
+                agentAddresses, agentPort, dropClientCertificate.isVisible() ? dropClientCertificate : estate);
+        ScrollPane scrolling = Views.scrolling(body(new VBox(10, server, trust), more, dropClientCertificate, estate));
+        scrolling.setHbarPolicy(ScrollPane.ScrollBarPolicy.NEVER);
+        setVgrow(scrolling, Priority.ALWAYS);
+        setMargin(result, new Insets(0, 24, 16, 24));
+        showWith(scrolling, result);
+        if (editing == null && !consul.address().isEmpty()) {
+            importing.run();
+        }
     }
 
     private void show(ConsulEnvironment consul, Optional<Secret> secret) {
@@ -152,15 +134,14 @@ public final class ConsulDialog extends ConnectionDialog<SavedConsul> {
         return !value.isEmpty();
     }
 
-    @FXML
     @Override
-    void test() {
+    protected void test() {
         Supplier<SavedConsul> form = read();
         job.start(() -> session.workspace.clusters().test(form.get(), true), this::show, this::show);
     }
 
-    @FXML
-    private void save() {
+    @Override
+    protected void save() {
         store(false);
     }
 
@@ -175,20 +156,9 @@ public final class ConsulDialog extends ConnectionDialog<SavedConsul> {
         });
     }
 
-    @FXML
-    private void browseCertificate() {
-        Views.browse(clientCertificate);
-    }
-
-    @FXML
-    private void browseKey() {
-        Views.browse(clientKey);
-    }
-
     /** When a saved cluster is edited, a blank token, CA file or client certificate means that the saved one stays. */
     private Supplier<SavedConsul> read() {
-        List<Secret> passwords =
-                keyPassword.getText().isEmpty() ? List.of() : List.of(Secret.of(keyPassword.getText()));
+        List<Secret> passwords = Form.passwords(keyPassword);
         Supplier<ConsulForm> shared = readShared(name -> new ConsulForm(name, editing).passwords(passwords));
         String port = agentPort.getText();
         List<String> overrides = agentAddresses.getText().lines().toList();

@@ -1,7 +1,6 @@
 package dev.keyturn.ui.expiry;
 
 import dev.keyturn.base.Durations;
-import dev.keyturn.cert.inventory.Inventory;
 import dev.keyturn.cert.inventory.InventoryItem;
 import dev.keyturn.cert.inventory.view.ItemFilter;
 import dev.keyturn.cert.inventory.view.TimeSpan;
@@ -15,7 +14,8 @@ import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.inventory.InventoryModel;
 import dev.keyturn.ui.inventory.ItemDetails;
 import dev.keyturn.ui.inventory.ScanHeader;
-import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.Page;
+import dev.keyturn.ui.session.PageView;
 import dev.keyturn.ui.session.ViewContext;
 import java.time.Duration;
 import java.time.Instant;
@@ -31,9 +31,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
-import javafx.beans.value.ObservableValue;
 import javafx.fxml.FXML;
 import javafx.scene.control.ComboBox;
 import javafx.scene.control.DatePicker;
@@ -43,21 +40,18 @@ import javafx.scene.control.MenuItem;
 import javafx.scene.control.TextField;
 import javafx.scene.control.ToggleButton;
 import javafx.scene.layout.HBox;
-import javafx.scene.layout.Region;
 import javafx.scene.layout.StackPane;
-import javafx.scene.layout.VBox;
 import javafx.util.converter.LocalDateStringConverter;
 
 /** Shows what stops working when: the filters, the date marker, and the timeline or its table. */
-public final class ExpiryController {
+public final class ExpiryController extends PageView {
     private static final Duration USUAL_SPAN = Duration.ofDays(365);
 
-    private final ViewContext desk;
     private final InventoryModel model;
     private final TimelineChart chart;
     private final ExpiryTable table;
     private final BackgroundTask filtering = new BackgroundTask();
-    private final Region root;
+
     private final Set<Object> unfolded = new HashSet<>();
     private List<InventoryItem> shown = List.of();
     private List<InventoryItem> sorted = List.of();
@@ -102,9 +96,9 @@ public final class ExpiryController {
     private record Selection(List<InventoryItem> items, List<InventoryItem> sorted, Timeline timeline, long stopped) {}
 
     public ExpiryController(ViewContext desk, InventoryModel model) {
-        this.desk = desk;
+        super(desk);
         this.model = model;
-        Session session = desk.session();
+
         Consumer<InventoryItem> open = item -> ItemDetails.open(desk, model.chosen.get(), item);
         this.chart = new TimelineChart(
                 session::now,
@@ -116,14 +110,20 @@ public final class ExpiryController {
                     refilter();
                 });
         this.table = new ExpiryTable(session::now, chart.marker::get, open);
-        this.root = Views.load(this, "expiry.fxml");
-        Supplier<Inventory> exported = () -> model.chosen.get().showing(shown);
-        ((VBox) root).getChildren().add(0, new ScanHeader(desk, model, Texts.get("view.expiry"), exported));
-        ScanHeader.acceptDrops(desk, root);
+        Views.loadInto(this, "expiry.fxml");
+        getChildren()
+                .add(
+                        0,
+                        new ScanHeader(
+                                desk,
+                                model,
+                                Page.EXPIRY,
+                                () -> model.chosen.get().showing(shown)));
+        ScanHeader.acceptDrops(desk, this);
+        setUp();
     }
 
-    @FXML
-    private void initialize() {
+    private void setUp() {
         body.getChildren().addAll(0, List.of(chart, table));
         Function<InventoryItem, List<List<MenuItem>>> menu = item -> ItemDetails.menu(desk, model.chosen.get(), item);
         RowMenu.attach(chart, () -> chart.highlighted().map(menu).orElse(List.of()));
@@ -135,15 +135,10 @@ public final class ExpiryController {
                 refilter();
             }
         });
-        sort.setConverter(Texts.converter(each -> Texts.of("sort", each)));
-        sort.getItems().setAll(ItemFilter.Sort.values());
-        sort.setValue(ItemFilter.Sort.ALL);
-
-        grouping.setConverter(Texts.converter(each -> Texts.of("grouping", each)));
-        grouping.getItems().setAll(Timeline.Grouping.values());
-        grouping.setValue(Timeline.Grouping.CLUSTER);
+        Views.choices(sort, "sort", List.of(ItemFilter.Sort.values())).setValue(ItemFilter.Sort.ALL);
+        Views.choices(grouping, "grouping", List.of(Timeline.Grouping.values())).setValue(Timeline.Grouping.CLUSTER);
         for (int days : List.of(1, 7, 30, 90, 365, 3650, 10_950)) {
-            Runnable choose = () -> chart.span.set(TimeSpan.ahead(desk.session().now(), Duration.ofDays(days)));
+            Runnable choose = () -> chart.span.set(TimeSpan.ahead(session.now(), Duration.ofDays(days)));
             range.getItems().add(RowMenu.item(Texts.get("range." + days), choose));
         }
         chart.span.subscribe(span -> range.setText(Durations.roughly(span.length())));
@@ -152,15 +147,13 @@ public final class ExpiryController {
             refilter();
             return true;
         });
-        Stream.<ObservableValue<?>>of(expirySearch.textProperty(), sort.valueProperty(), grouping.valueProperty())
-                .forEach(source -> source.subscribe((before, now) -> refilter()));
-        Stream.of(tableMode.selectedProperty(), model.scanning())
-                .forEach(source -> source.subscribe((before, now) -> showState()));
+        Views.onChange(this::refilter, expirySearch.textProperty(), sort.valueProperty(), grouping.valueProperty());
+        Views.onChange(this::showState, tableMode.selectedProperty(), model.scanning());
         table.visibleProperty().subscribe((before, now) -> {
             fillTable();
             redrawTable();
         });
-        desk.session().minute.subscribe((before, now) -> {
+        session.minute.subscribe((before, now) -> {
             chart.repaint();
             redrawTable();
         });
@@ -169,10 +162,6 @@ public final class ExpiryController {
             searched = new ConcurrentHashMap<>();
             refilter();
         });
-    }
-
-    public Region root() {
-        return root;
     }
 
     /** Shows only items of this sort, and drops every other filter. */
@@ -218,9 +207,9 @@ public final class ExpiryController {
             if (day != null && !day.equals(LocalDate.ofInstant(chart.marker.get(), zone))) {
                 Instant end = day.atTime(23, 59, 59).atZone(zone).toInstant();
                 chart.marker.set(end);
-                Duration ahead = Duration.between(desk.session().now(), end);
+                Duration ahead = Duration.between(session.now(), end);
                 if (end.isAfter(chart.span.get().to()) && !ahead.isNegative()) {
-                    chart.span.set(TimeSpan.ahead(desk.session().now(), ahead).zoomed(1.25, 0.1));
+                    chart.span.set(TimeSpan.ahead(session.now(), ahead).zoomed(1.25, 0.1));
                 }
             }
         });
@@ -232,7 +221,7 @@ public final class ExpiryController {
         Set<Object> open = Set.copyOf(unfolded);
         ItemFilter filter = new ItemFilter(expirySearch.getText(), sort.getValue(), chart.marker.get());
         Timeline.Grouping groups = grouping.getValue();
-        Comparator<InventoryItem> order = table.order();
+        Comparator<InventoryItem> order = table.order().orElse(InventoryItem.SOONEST_FIRST);
         Map<String, String> texts = searched;
         filtering.startInTurn(
                 () -> {

@@ -4,16 +4,15 @@ import dev.keyturn.cert.inventory.InventoryItem;
 import dev.keyturn.cert.inventory.view.TimeSpan;
 import dev.keyturn.cert.inventory.view.Timeline;
 import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.inventory.ItemTexts;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
-import javafx.beans.value.ObservableValue;
 import javafx.geometry.Orientation;
 import javafx.scene.Cursor;
 import javafx.scene.canvas.Canvas;
@@ -66,8 +65,7 @@ final class TimelineChart extends Region {
         scroll.setUnitIncrement(TimelinePainter.ROW);
         getChildren().addAll(painter.swatches());
         getChildren().addAll(canvas, scroll);
-        Stream.<ObservableValue<?>>of(span, marker, scroll.valueProperty())
-                .forEach(source -> source.subscribe((before, now) -> repaint()));
+        Views.onChange(this::repaint, span, marker, scroll.valueProperty());
 
         tip.setShowDelay(javafx.util.Duration.millis(350));
         tip.setShowDuration(javafx.util.Duration.INDEFINITE);
@@ -152,12 +150,9 @@ final class TimelineChart extends Region {
             Tooltip.uninstall(canvas, tip);
             tip.hide();
             itemAt(index).ifPresent(item -> {
-                tip.setText((rows.get(index).isFolded()
-                                ? Texts.get(
-                                                "timeline.folded.tip",
-                                                rows.get(index).count()) + "\n"
-                                : "")
-                        + ItemTexts.summary(item, clock.get()));
+                Timeline.Row row = rows.get(index);
+                String folded = row.isFolded() ? Texts.get("timeline.folded.tip", row.count()) + "\n" : "";
+                tip.setText(folded + ItemTexts.summary(item, clock.get()));
                 Tooltip.install(canvas, tip);
             });
             repaint();

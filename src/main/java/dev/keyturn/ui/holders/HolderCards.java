@@ -56,39 +56,31 @@ final class HolderCards {
     }
 
     static HBox header(Ikon icon, String title) {
-        HBox header = Views.row(8, new FontIcon(icon), Views.paragraph(title, "strong"));
-        header.getStyleClass().add("card-header");
-        return header;
+        return Views.styled(Views.row(8, new FontIcon(icon), Views.paragraph(title, "strong")), "card-header");
     }
 
     Region draw(HolderGroup group, Function<Holder, Mark> marks) {
-        VBox body = new VBox(8);
-        body.getStyleClass().add("card-body");
-        addLines(
-                body,
-                group.lines().stream()
-                        .sorted(Comparator.comparing(
-                                line -> marks.apply(line.first()).tone() != Tone.DANGER))
-                        .toList(),
-                marks,
-                LINES_AT_FIRST);
-        VBox card = new VBox(headerOf(group), body);
-        card.getStyleClass().add("holder-card");
-        return card;
+        VBox body = Views.styled(new VBox(8), "card-body");
+        List<HolderGroup.Line> failedFirst = group.lines().stream()
+                .sorted(Comparator.comparing(line -> marks.apply(line.first()).tone() != Tone.DANGER))
+                .toList();
+        addLines(body, failedFirst, marks, LINES_AT_FIRST);
+        return Views.styled(new VBox(headerOf(group), body), "holder-card");
+    }
+
+    /** Returns the button that shows what a picture has left out. */
+    static Button more(int hidden, Runnable show) {
+        return Views.button(Texts.get("picture.more", hidden), show, "row-action");
     }
 
     private void addLines(VBox body, List<HolderGroup.Line> lines, Function<Holder, Mark> marks, int most) {
         lines.stream().limit(most).forEach(line -> body.getChildren().add(line(line, marks)));
         if (lines.size() > most) {
-            body.getChildren()
-                    .add(Views.button(
-                            Texts.get("picture.more", lines.size() - most),
-                            () -> {
-                                body.requestFocus();
-                                body.getChildren().remove(body.getChildren().size() - 1);
-                                addLines(body, lines.subList(most, lines.size()), marks, 5 * LINES_AT_FIRST);
-                            },
-                            "row-action"));
+            body.getChildren().add(more(lines.size() - most, () -> {
+                body.requestFocus();
+                body.getChildren().remove(body.getChildren().size() - 1);
+                addLines(body, lines.subList(most, lines.size()), marks, 5 * LINES_AT_FIRST);
+            }));
         }
     }
 
@@ -111,24 +103,16 @@ final class HolderCards {
                 ? String.join(", ", nodes)
                 : Texts.get("picture.some", nodes.get(0), nodes.get(1), nodes.size() - 2);
         Label names = Views.growing(Views.paragraph(Texts.heading(range), "muted"));
-        Button list = Views.button(
-                Texts.get("picture.nodes"),
-                () -> showApart.accept(nodes),
-                Styles.FLAT,
-                Styles.ACCENT,
-                "tiny",
-                "show-apart");
+        Button list = Views.button(Texts.get("picture.nodes"), () -> showApart.accept(nodes), "tiny", "show-apart");
         list.setAccessibleText(list.getText() + " " + names.getText());
-        header.getChildren().addAll(names, list);
-        return header;
+        return Views.append(header, names, Views.styled(list, Styles.FLAT, Styles.ACCENT));
     }
 
     private Node line(HolderGroup.Line line, Function<Holder, Mark> marks) {
         Holder first = line.first();
         Mark mark = marks.apply(first);
-        Label name = Views.paragraph(HolderWords.what(first, shortened(line.argument())), "entry");
-        name.setGraphic(new FontIcon(iconOf(first.kind())));
-        name.setGraphicTextGap(8);
+        Label name = Views.entry(
+                iconOf(first.kind()), 8, Views.paragraph(HolderWords.what(first, shortened(line.argument()))));
         if (first.isContent() || first instanceof CommandHolder) {
             name.getStyleClass().add("mono");
         }
@@ -136,17 +120,11 @@ final class HolderCards {
         if (!mark.detail().isEmpty()) {
             boolean example = line.holders().stream()
                     .anyMatch(each -> !marks.apply(each).detail().equals(mark.detail()));
-            text.getChildren()
-                    .add(Views.paragraph(
-                            example
-                                    ? Texts.get("picture.example", PlainText.line(shortened(mark.detail())))
-                                    : Texts.sentence(shortened(mark.detail())),
-                            "muted",
-                            "small",
-                            "under-icon"));
+            String detail = shortened(mark.detail());
+            String words = example ? Texts.get("picture.example", PlainText.line(detail)) : Texts.sentence(detail);
+            text.getChildren().add(Views.paragraph(words, "muted", "small", "under-icon"));
         }
-        HBox row = Views.row(10, text);
-        row.getStyleClass().add("holder-line");
+        HBox row = Views.styled(Views.row(10, text), "holder-line");
         row.setUserData(line.holders());
         row.setAccessibleText(PlainText.line(Holder.few(line.holders())) + ": " + mark.word());
         if (ticked != null) {

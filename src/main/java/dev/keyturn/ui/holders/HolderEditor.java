@@ -40,11 +40,8 @@ public final class HolderEditor extends HBox {
     public HolderEditor(ViewContext desk) {
         this.desk = desk;
         Views.loadInto(this, "holder-editor.fxml");
-        kind.setConverter(Texts.converter(each -> Texts.of("kind", each)));
-        kind.getItems().setAll(Holder.Kind.offered());
-        kind.setValue(Holder.Kind.AGENT);
-        slot.setConverter(Texts.converter(each -> Texts.get("holder.slot.named", each.word())));
-        slot.getItems().setAll(AgentSlot.values());
+        Views.choices(kind, "kind", List.copyOf(Holder.Kind.offered())).setValue(Holder.Kind.AGENT);
+        Views.choices(slot, List.of(AgentSlot.values()), each -> Texts.get("holder.slot.named", each.word()));
         slot.setValue(AgentSlot.AGENT);
         Button pickNodes = NodePicker.button(desk, nodes);
         Button pickAgents = NodePicker.button(desk, place);
@@ -83,11 +80,14 @@ public final class HolderEditor extends HBox {
                 place.getText());
     }
 
-    /** Fills the fields with a command that is to be changed before it is used. */
-    public void fill(Holder command) {
-        kind.setValue(command.kind());
-        nodes.setText(command.nodes().stream().map(NodePattern::text).collect(joining(",")));
-        place.setText(command.argument());
+    /** Fills the fields with a command that is to be changed before it is used, for the nodes of all these like ones. */
+    public void fill(List<Holder> commands) {
+        kind.setValue(commands.get(0).kind());
+        nodes.setText(commands.stream()
+                .flatMap(each -> each.nodes().stream())
+                .map(NodePattern::text)
+                .collect(joining(",")));
+        place.setText(commands.get(0).argument());
         place.requestFocus();
     }
 

@@ -4,9 +4,11 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.saved.NodePattern;
 import dev.keyturn.token.holder.AgentHolder;
 import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.ui.common.Texts;
+import java.util.List;
 
-/** Names a holder without its syntax. */
+/** Names a holder without its syntax, and tokens by their titles. */
 public final class HolderWords {
     private HolderWords() {}
 
@@ -16,6 +18,10 @@ public final class HolderWords {
         return holder.nodes().isEmpty()
                 ? what
                 : Texts.get("picture.on", what, Texts.few(holder.nodes(), NodePattern::text));
+    }
+
+    public static String ofTokens(List<ListedToken> tokens) {
+        return Texts.few(tokens, each -> Texts.heading(each.token().title()));
     }
 
     static String what(Holder holder, String argument) {

@@ -1,9 +1,11 @@
 package dev.keyturn.ui.holders;
 
 import dev.keyturn.base.Result;
+import dev.keyturn.procedure.Pause;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.holder.ProcessHolder;
 import dev.keyturn.token.inventory.ListedToken;
+import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.token.search.HolderSearch;
 import dev.keyturn.token.search.TokenMap;
 import dev.keyturn.ui.common.Texts;
@@ -56,6 +58,21 @@ public record Mark(Tone tone, Ikon icon, String word, String detail) {
                                         ? entry.evidence().replaceFirst("\\) .*", ")")
                                         : entry.exposure())));
         token.holders().forEach(holder -> marks.putIfAbsent(holder, of(HolderSearch.Basis.REMEMBERED, "")));
+        return marks;
+    }
+
+    /** Returns how far each holder of a rotation has come, and those that it has missed. */
+    public static Map<Holder, Mark> ofRotation(Rotation rotation) {
+        Map<Holder, Mark> marks = new LinkedHashMap<>();
+        Mark without = danger(rotation.terms().revoked() ? "picture.revoked" : "picture.missed");
+        rotation.deliveries().forEach(each -> marks.put(each.holder(), of(each.result(), each.detail())));
+        if (rotation.terms().revoked() && !rotation.issued()) {
+            rotation.terms().holders().forEach(holder -> marks.putIfAbsent(holder, without));
+        }
+        Pause paused = rotation.pause();
+        if (paused != null) {
+            paused.missed().forEach(holder -> marks.put(holder, without));
+        }
         return marks;
     }
 

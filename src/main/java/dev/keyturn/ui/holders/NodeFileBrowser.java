@@ -6,13 +6,13 @@ import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.saved.NodePattern;
 import dev.keyturn.ui.common.BackgroundTask;
+import dev.keyturn.ui.common.Keyboard;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -22,8 +22,8 @@ import javafx.scene.control.ListView;
 import javafx.scene.input.KeyCode;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
+import org.kordamp.ikonli.Ikon;
 import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
 
 /** Lets the administrator pick a file by browsing a node's folders. No file is read. */
 final class NodeFileBrowser extends VBox {
@@ -32,27 +32,25 @@ final class NodeFileBrowser extends VBox {
     private final Function<String, List<String>> listing;
     private final BackgroundTask loading = new BackgroundTask();
     private final Label place = Views.paragraph("", "mono", "strong");
-    private final ListView<String> names = new ListView<>();
+    private final ListView<String> names = Views.list("browser.files", this::row, "selectable");
     private final Notice trouble = new Notice();
     private String folder = "/";
 
     private NodeFileBrowser(Function<String, List<String>> listing) {
         super(10);
         this.listing = listing;
-        names.getStyleClass().addAll("rows", "selectable");
-        names.setId("node-files");
-        names.setAccessibleText(Texts.get("browser.files"));
+
         names.setPlaceholder(Views.label(Texts.get("working"), "muted"));
         names.setPrefHeight(340);
-        Views.rows(names, this::row);
+
         getChildren().addAll(place, names, trouble);
         setPrefWidth(560);
     }
 
     /** Browses the first node that one of the patterns matches. */
     static void open(ViewContext desk, List<NodePattern> nodes, String start, Consumer<String> picked) {
-        HostSettings hosts = desk.session().workspace.hosts();
-        String cluster = desk.session().cluster.get();
+        HostSettings hosts = desk.workspace().hosts();
+        String cluster = desk.cluster();
         desk.inBackground(
                 () -> hosts.machines(cluster).entrySet().stream()
                         .filter(each -> nodes.stream()
@@ -66,26 +64,15 @@ final class NodeFileBrowser extends VBox {
     }
 
     private void show(ViewContext desk, String node, String start, Consumer<String> picked) {
-        ObservableValue<Boolean> noFile = names.getSelectionModel()
-                .selectedItemProperty()
-                .map(name -> name.endsWith("/"))
-                .orElse(true);
-        desk.dialogs()
-                .ask(
-                        Texts.get("browser.title", Texts.heading(node)),
-                        this,
-                        Texts.get("picker.action"),
-                        Styles.ACCENT,
-                        noFile,
-                        dialog -> {
-                            dialog.close();
-                            picked.accept(folder + names.getSelectionModel().getSelectedItem());
-                        });
-        names.setOnKeyPressed(key -> {
-            if (key.getCode() == KeyCode.ENTER) {
-                Optional.ofNullable(names.getSelectionModel().getSelectedItem()).ifPresent(this::follow);
-            }
+        ObservableValue<String> selected = names.getSelectionModel().selectedItemProperty();
+        ObservableValue<Boolean> noFile =
+                selected.map(name -> name.endsWith("/")).orElse(true);
+        String title = Texts.get("browser.title", Texts.heading(node));
+        desk.dialogs().ask(title, this, Texts.get("picker.action"), Styles.ACCENT, noFile, dialog -> {
+            dialog.close();
+            picked.accept(folder + selected.getValue());
         });
+        Keyboard.onKey(names, KeyCode.ENTER, selected, this::follow);
         names.requestFocus();
         enter(start.startsWith("/") ? start.substring(0, start.lastIndexOf('/') + 1) : "/etc/");
     }
@@ -97,19 +84,14 @@ final class NodeFileBrowser extends VBox {
     }
 
     private void enter(String next) {
-        loading.start(
-                () -> listing.apply(next),
-                found -> {
-                    trouble.clear();
-                    fill(next, found);
-                },
-                failure -> {
-                    trouble.show(failure);
-                    fill(next, List.of());
-                });
+        loading.start(() -> listing.apply(next), found -> fill(next, found), failure -> {
+            fill(next, List.of());
+            trouble.show(failure);
+        });
     }
 
     private void fill(String next, List<String> found) {
+        trouble.clear();
         folder = next;
         place.setText(PlainText.line(next));
         names.getItems()
@@ -121,12 +103,9 @@ final class NodeFileBrowser extends VBox {
     }
 
     private Region row(String name) {
-        Label label = Views.label(name.equals(UP) ? Texts.get("browser.up") : PlainText.line(name), "entry");
-        label.setGraphic(new FontIcon(
-                name.equals(UP) ? Feather.CORNER_LEFT_UP : name.endsWith("/") ? Feather.FOLDER : Feather.FILE_TEXT));
-        label.setGraphicTextGap(8);
-        label.setAccessibleText(label.getText());
+        Label label = new Label(name.equals(UP) ? Texts.get("browser.up") : PlainText.line(name));
         label.setOnMouseClicked(click -> follow(name));
-        return label;
+        Ikon icon = name.equals(UP) ? Feather.CORNER_LEFT_UP : name.endsWith("/") ? Feather.FOLDER : Feather.FILE_TEXT;
+        return Views.spoken(label.getText(), Views.entry(icon, 8, label));
     }
 }

@@ -3,9 +3,11 @@ package dev.keyturn.ui.holders;
 import static java.util.Objects.requireNonNull;
 
 import dev.keyturn.consul.acl.AclToken;
+import dev.keyturn.consul.acl.Grant;
 import dev.keyturn.host.Hosts;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.holder.HolderGroup;
+import dev.keyturn.ui.common.Keyboard;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
@@ -21,6 +23,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import javafx.scene.Node;
+import javafx.scene.control.Label;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Pane;
 import javafx.scene.layout.Region;
@@ -49,7 +52,7 @@ public final class TokenPicture extends HBox {
     public TokenPicture(ViewContext desk) {
         this.desk = desk;
         this.cards = new HolderCards(
-                desk.session().workspace.wiring().environment().getOrDefault(Hosts.SEARCH_ROOT, ""), this::showApart);
+                desk.workspace().wiring().environment().getOrDefault(Hosts.SEARCH_ROOT, ""), this::showApart);
         getStyleClass().add("picture");
         token.getStyleClass().add("token-card");
         token.setMaxHeight(USE_PREF_SIZE);
@@ -89,9 +92,7 @@ public final class TokenPicture extends HBox {
         if (subject == null) {
             return;
         }
-        boolean focused = getScene() != null
-                && getScene().getFocusOwner() != null
-                && Views.lineage(getScene().getFocusOwner()).anyMatch(this::equals);
+        boolean focused = Keyboard.isWithin(this);
         drawToken(subject);
         List<HolderGroup> groups = new ArrayList<>(HolderGroup.fold(marks.keySet(), this::stateOf, apart));
         groups.sort(Comparator.comparing(group ->
@@ -109,14 +110,10 @@ public final class TokenPicture extends HBox {
                         .flatMap(TokenPicture::linkTo)
                         .toList());
         if (groups.size() > mostCards) {
-            holders.getChildren()
-                    .add(Views.button(
-                            Texts.get("picture.more", groups.size() - mostCards),
-                            () -> {
-                                mostCards += 4 * CARDS_AT_FIRST;
-                                redraw();
-                            },
-                            "row-action"));
+            holders.getChildren().add(HolderCards.more(groups.size() - mostCards, () -> {
+                mostCards += 4 * CARDS_AT_FIRST;
+                redraw();
+            }));
         }
         if (focused) {
             requestFocus();
@@ -137,13 +134,11 @@ public final class TokenPicture extends HBox {
     }
 
     private void drawToken(AclToken shown) {
-        VBox grants = new VBox(7);
-        grants.getStyleClass().add("card-body");
-        shown.grants()
-                .forEach(grant -> grants.getChildren()
-                        .add(new VBox(
-                                Views.paragraph(Texts.heading(grant.name())),
-                                Views.label(grant.kind().words(), "small", "muted"))));
+        VBox grants = Views.styled(new VBox(7), "card-body");
+        for (Grant grant : shown.grants()) {
+            Label kind = Views.label(grant.kind().words(), "small", "muted");
+            grants.getChildren().add(new VBox(Views.paragraph(Texts.heading(grant.name())), kind));
+        }
         if (shown.grants().isEmpty()) {
             grants.getChildren().add(Views.paragraph(Texts.get("token.rules.none"), "muted"));
         }

@@ -12,24 +12,22 @@ import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.Form;
 import dev.keyturn.ui.session.ViewContext;
-import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import javafx.collections.FXCollections;
+import java.util.List;
 import javafx.scene.control.ComboBox;
 import javafx.scene.control.Label;
 import javafx.scene.control.TextField;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.VBox;
-import javafx.stage.FileChooser;
 
 /** Writes an inventory to a file, and asks before it replaces one. */
 public final class ExportDialog {
     private final Inventory inventory;
-    private final ComboBox<ExportFormat> format =
-            new ComboBox<>(FXCollections.observableArrayList(ExportFormat.values()));
+    private final ComboBox<ExportFormat> format = Views.withId("export-format", new ComboBox<>());
     private final TextField path = new TextField();
     private final Notice result = new Notice();
     private final BackgroundTask job = new BackgroundTask();
@@ -47,15 +45,14 @@ public final class ExportDialog {
     }
 
     private VBox form(ExportFormat first) {
-        format.setId("export-format");
+
         format.setAccessibleText(Texts.get("export.format"));
-        format.setConverter(Texts.converter(each -> Texts.of("format", each)));
+
         format.setMaxWidth(Double.MAX_VALUE);
-        format.setValue(first);
+        Views.choices(format, "format", List.of(ExportFormat.values())).setValue(first);
         path.setId("export-path");
         path.setAccessibleText(Texts.get("export.path"));
-        path.setText(Path.of(System.getProperty("user.home"), "keyturn-certificates." + first.extension())
-                .toString());
+        path.setText(Form.inHome("keyturn-certificates." + first.extension()));
         format.valueProperty()
                 .subscribe((before, now) -> path.setText(
                         path.getText().replaceFirst("\\." + before.extension() + "$", "." + now.extension())));
@@ -70,12 +67,8 @@ public final class ExportDialog {
     }
 
     private void browse() {
-        FileChooser chooser = new FileChooser();
-        chooser.setInitialFileName(new File(path.getText()).getName());
-        File chosen = chooser.showSaveDialog(path.getScene().getWindow());
-        if (chosen != null) {
-            path.setText(chosen.getPath());
-            mayReplace = chosen.getPath();
+        if (Views.browseToSave(path)) {
+            mayReplace = path.getText();
         }
     }
 

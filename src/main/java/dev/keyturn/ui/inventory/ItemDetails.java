@@ -11,7 +11,6 @@ import dev.keyturn.cert.inventory.Sighting;
 import dev.keyturn.cert.inventory.export.ExportFormat;
 import dev.keyturn.pki.x509.Cert;
 import dev.keyturn.pki.x509.CertDetails;
-import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Dialogs;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.RowMenu;
@@ -20,11 +19,10 @@ import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.ClusterCa;
-import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.Page;
 import dev.keyturn.ui.session.ViewContext;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,11 +40,9 @@ import javafx.scene.control.Separator;
 import javafx.scene.layout.ColumnConstraints;
 import javafx.scene.layout.FlowPane;
 import javafx.scene.layout.GridPane;
-import javafx.scene.layout.HBox;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
 
 /** Shows all that is known of one item: findings, path, where it was seen, who trusts it, and every field. */
 public final class ItemDetails extends VBox {
@@ -61,9 +57,8 @@ public final class ItemDetails extends VBox {
         this.inventory = inventory;
         this.item = item;
         Instant now = desk.session().now();
-        Label title = Views.growing(Views.paragraph(Texts.heading(item.name()), "panel-title"));
-        HBox header = new HBox(title, Tone.NEUTRAL.badge(Texts.of("item.kind", item.kind()), ItemTexts.icon(item)));
-        header.getStyleClass().add("panel-header");
+        Label title = Views.paragraph(Texts.heading(item.name()), "panel-title");
+        Label kind = Tone.NEUTRAL.badge(Texts.of("item.kind", item.kind()), ItemTexts.icon(item));
 
         VBox body = new VBox(14);
         for (Finding finding : item.findings()) {
@@ -73,11 +68,8 @@ public final class ItemDetails extends VBox {
         }
         body.getChildren().add(grid(overview(now)));
         item.certificate().ifPresent(cert -> body.getChildren().addAll(new Separator(), grid(CertDetails.of(cert))));
-        body.getStyleClass().add("panel-body");
-        ScrollPane scrolling = new ScrollPane(body);
-        scrolling.setFitToWidth(true);
-        scrolling.setFocusTraversable(true);
-        scrolling.setAccessibleText(ItemTexts.summary(item, now));
+        ScrollPane scrolling =
+                Views.spoken(ItemTexts.summary(item, now), Views.reading(Views.styled(body, "panel-body")));
         setVgrow(scrolling, Priority.ALWAYS);
 
         FlowPane footer = new FlowPane(8, 8);
@@ -86,7 +78,7 @@ public final class ItemDetails extends VBox {
         footer.getChildren().addAll(buttons());
         footer.getChildren().addAll(actions);
         Views.show(footer, !footer.getChildren().isEmpty());
-        getChildren().addAll(header, scrolling, footer);
+        getChildren().addAll(Views.panelHeader(title, kind), scrolling, footer);
         getStyleClass().add("panel");
     }
 
@@ -130,10 +122,10 @@ public final class ItemDetails extends VBox {
                         && desk.session().clusterNames().contains(each.cluster()))
                 .findFirst()
                 .ifPresent(each -> buttons.add(
-                        leaving("item.node", () -> desk.navigation().showNode(each.cluster(), each.node()))));
+                        leaving("item.node", () -> desk.navigation().show(each.cluster(), Page.NODES, each.node()))));
         item.certificate().ifPresent(cert -> {
             Runnable save = () -> ExportDialog.open(desk, inventory.showing(List.of(item)), ExportFormat.PEM);
-            buttons.add(copyButton(cert));
+            buttons.add(SecretClipboard.button("item.copy", Feather.COPY, cert::pem, "row-action"));
             buttons.add(Views.button(Texts.get("item.save"), save, "row-action"));
         });
         if (isUntrustedRootOutsideClusters()) {
@@ -141,7 +133,7 @@ public final class ItemDetails extends VBox {
         }
         if (item.kind() == InventoryItem.Kind.TOKEN) {
             String cluster = item.sightings().get(0).cluster();
-            buttons.add(leaving("item.token", () -> desk.navigation().showToken(cluster, item.detail())));
+            buttons.add(leaving("item.token", () -> desk.navigation().show(cluster, Page.TOKENS, item.detail())));
         }
         return buttons;
     }
@@ -155,14 +147,11 @@ public final class ItemDetails extends VBox {
 
     /** Offers a renewal for a certificate that nodes have in a file. Of several clusters, the chosen one goes first. */
     private Optional<Button> renewal() {
-        return item.sightings().stream()
+        Stream<String> clusters = item.sightings().stream()
                 .filter(each -> item.kind() == InventoryItem.Kind.CERTIFICATE
                         && !each.node().isEmpty())
-                .map(Sighting::cluster)
-                .filter(desk.session().clusterNames()::contains)
-                .min(Comparator.comparing(
-                        name -> !name.equals(desk.session().cluster.get())))
-                .map(cluster -> leaving("cert.renew", () -> renew(cluster)));
+                .map(Sighting::cluster);
+        return desk.session().preferredOf(clusters).map(cluster -> leaving("cert.renew", () -> renew(cluster)));
     }
 
     private void renew(String cluster) {
@@ -177,10 +166,8 @@ public final class ItemDetails extends VBox {
     }
 
     private void trust() {
-        Session session = desk.session();
-        Runnable work = () ->
-                session.workspace.expiries().trust(item.certificate().stream().toList());
-        new BackgroundTask().run(work, () -> session.reload(() -> {}), desk.dialogs()::report);
+        List<Cert> root = item.certificate().stream().toList();
+        desk.change(() -> desk.workspace().expiries().trust(root), () -> {});
     }
 
     /** Returns a button that also closes the details, where they are a dialog. */
@@ -194,14 +181,6 @@ public final class ItemDetails extends VBox {
                 && item.isSelfIssued()
                 && item.findings().stream().anyMatch(each -> each.code() == Finding.Code.UNTRUSTED)
                 && item.sightings().stream().allMatch(each -> each.cluster().isEmpty());
-    }
-
-    private static Button copyButton(Cert cert) {
-        Button copy = new Button(Texts.get("item.copy"), new FontIcon(Feather.COPY));
-        copy.getStyleClass().add("row-action");
-        copy.setMinWidth(USE_PREF_SIZE);
-        copy.setOnAction(event -> SecretClipboard.copyText(cert.pem(), copy));
-        return copy;
     }
 
     private Map<String, String> overview(Instant now) {
@@ -248,9 +227,7 @@ public final class ItemDetails extends VBox {
     }
 
     private static GridPane grid(Map<String, String> facts) {
-        GridPane grid = new GridPane();
-        grid.setHgap(10);
-        grid.setVgap(7);
+        GridPane grid = new GridPane(10, 7);
         ColumnConstraints values = new ColumnConstraints(100, 100, Double.MAX_VALUE);
         values.setHgrow(Priority.ALWAYS);
         grid.getColumnConstraints().addAll(new ColumnConstraints(125), values);

@@ -10,19 +10,16 @@ import dev.keyturn.ui.common.Placeholder;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.Page;
+import dev.keyturn.ui.session.PageView;
 import dev.keyturn.ui.session.ViewContext;
 import java.io.File;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
-import javafx.beans.value.ObservableValue;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
-import javafx.scene.control.ProgressIndicator;
-import javafx.scene.layout.HBox;
-import javafx.scene.layout.Priority;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.Ikon;
 import org.kordamp.ikonli.feather.Feather;
@@ -35,15 +32,11 @@ public final class ScanHeader extends VBox {
     private final Label status = Views.paragraph("", "muted");
 
     /** {@code shown} is what an export holds. */
-    public ScanHeader(ViewContext desk, InventoryModel model, String title, Supplier<Inventory> shown) {
+    public ScanHeader(ViewContext desk, InventoryModel model, Page page, Supplier<Inventory> shown) {
         super(10);
         this.desk = desk;
         this.model = model;
-        VBox heading = new VBox(Views.label(title, "page-title"), status);
-        HBox.setHgrow(heading, Priority.ALWAYS);
-        ProgressIndicator spinner = new ProgressIndicator();
-        spinner.getStyleClass().add("spinner");
-        spinner.setAccessibleText(Texts.get("working"));
+        Node spinner = Views.spinner();
         Button export =
                 button("export", Feather.DOWNLOAD, () -> ExportDialog.open(desk, shown.get(), ExportFormat.HTML));
         Button scan = button("rescan", Feather.REFRESH_CW, () -> {
@@ -54,10 +47,9 @@ public final class ScanHeader extends VBox {
             }
         });
         Button watch = button("watch", Feather.PLUS, () -> WatchController.open(desk, List.of()));
-        HBox row = new HBox(heading, spinner, watch, export, scan);
-        row.getStyleClass().add("page-header");
+
         Notice failure = new Notice();
-        getChildren().addAll(row, failure);
+        getChildren().addAll(PageView.headerWith(page, status, spinner, watch, export, scan), failure);
 
         model.failure.subscribe(reason -> reason.ifPresentOrElse(failure::show, failure::clear));
         model.scanning().subscribe(running -> {
@@ -70,8 +62,8 @@ public final class ScanHeader extends VBox {
             scan.setDisable(!model.hasSources());
             status.setText(status());
         };
-        Stream.<ObservableValue<?>>of(model.chosen, model.progress, model.scanning(), desk.session().minute)
-                .forEach(source -> source.subscribe(value -> update.run()));
+        Views.onChange(update, model.chosen, model.progress, model.scanning(), desk.session().minute);
+        update.run();
     }
 
     /** Lets files be dropped anywhere on the view, to be watched. */
@@ -92,17 +84,17 @@ public final class ScanHeader extends VBox {
         } else if (model.busy().get() && model.hasSources()) {
             state.loading(Texts.get("inventory.loading"));
         } else if (model.hasSources()) {
-            state.empty(Feather.HELP_CIRCLE, Texts.get("inventory.nothing"), Texts.get("inventory.nothing.text"));
+            state.empty(Feather.HELP_CIRCLE, "inventory.nothing");
             state.tint(Tone.WARNING);
         } else {
             Button watch = Views.button(
                     Texts.get("inventory.none.action"), () -> WatchController.open(desk, List.of()), Styles.ACCENT);
-            state.empty(Feather.SHIELD, Texts.get("inventory.none"), Texts.get("inventory.none.text"), watch);
+            state.empty(Feather.SHIELD, "inventory.none", watch);
         }
     }
 
     public static void explainNoMatch(Placeholder state) {
-        state.empty(Feather.SEARCH, Texts.get("inventory.nomatch"), Texts.get("inventory.nomatch.text"));
+        state.empty(Feather.SEARCH, "inventory.nomatch");
     }
 
     private String status() {
@@ -122,9 +114,6 @@ public final class ScanHeader extends VBox {
     }
 
     private static Button button(String id, Ikon icon, Runnable action) {
-        Button button = Views.button(Texts.get("inventory." + id), action);
-        button.setId(id);
-        button.setGraphic(new FontIcon(icon));
-        return button;
+        return Views.withId(id, Views.withIcon(icon, Views.button(Texts.get("inventory." + id), action)));
     }
 }

@@ -9,15 +9,17 @@ import dev.keyturn.cert.inventory.source.ScanTarget;
 import dev.keyturn.cert.inventory.source.WatchList;
 import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Dialogs;
+import dev.keyturn.ui.common.Keyboard;
 import dev.keyturn.ui.common.Notice;
+import dev.keyturn.ui.common.Sheet;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.Form;
 import dev.keyturn.ui.session.Session;
 import dev.keyturn.ui.session.ViewContext;
 import java.io.File;
 import java.util.List;
 import java.util.stream.Stream;
-import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.ListView;
@@ -25,8 +27,6 @@ import javafx.scene.control.OverrunStyle;
 import javafx.scene.control.PasswordField;
 import javafx.scene.control.TextArea;
 import javafx.scene.input.DragEvent;
-import javafx.scene.input.KeyCode;
-import javafx.scene.input.KeyEvent;
 import javafx.scene.input.TransferMode;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Region;
@@ -35,45 +35,30 @@ import javafx.stage.DirectoryChooser;
 import javafx.stage.FileChooser;
 
 /** Adds files, folders, addresses and pasted certificates to every scan, and takes them out again. */
-public final class WatchController {
+public final class WatchController extends Sheet {
     private final Session session;
     private final BackgroundTask job = new BackgroundTask();
-    private Dialogs.Handle dialog = () -> {};
-
-    @FXML
-    private TextArea targets;
-
-    @FXML
-    private PasswordField filePassword;
-
-    @FXML
-    private Button chooseFiles;
-
-    @FXML
-    private VBox present;
-
-    @FXML
-    private ListView<WatchList.Watched> watched;
-
-    @FXML
-    private Notice result;
-
-    @FXML
-    private Button addTargets;
+    private final TextArea targets = Views.withId("targets", Views.prompted("watch.prompt", new TextArea()));
+    private final PasswordField filePassword = Views.growing(Views.prompted("watch.password", new PasswordField()));
+    private final ListView<WatchList.Watched> watched = Views.list("watch.present", this::row);
+    private final VBox present = new VBox(6, Views.label(Texts.get("watch.present"), "strong"), watched);
+    private final Notice result = new Notice();
 
     private WatchController(Session session) {
+        super(Texts.get("watch.title"), 720);
         this.session = session;
+        Views.spoken(Texts.get("watch.title"), Views.styled(targets, "mono")).setPrefRowCount(5);
+        watched.setPrefHeight(150);
+        watched.setMinHeight(60);
+        addEventFilter(DragEvent.DRAG_OVER, WatchController::acceptFiles);
+        addEventFilter(
+                DragEvent.DRAG_DROPPED, drop -> appendFiles(drop.getDragboard().getFiles()));
     }
 
     public static void open(ViewContext desk, List<String> lines) {
-        WatchController controller = new WatchController(desk.session());
-        Region card = Views.load(controller, "watch.fxml");
-        controller.append(lines);
-        controller.dialog = desk.dialogs().open(card, controller.targets, controller::cancel);
-        card.addEventFilter(DragEvent.DRAG_OVER, WatchController::acceptFiles);
-        card.addEventFilter(
-                DragEvent.DRAG_DROPPED,
-                drop -> controller.appendFiles(drop.getDragboard().getFiles()));
+        WatchController dialog = new WatchController(desk.session());
+        dialog.append(lines);
+        dialog.layOut(desk.dialogs());
     }
 
     static void acceptFiles(DragEvent drag) {
@@ -82,48 +67,42 @@ public final class WatchController {
         }
     }
 
-    @FXML
-    private void initialize() {
-        // A text area would keep the Tab key, and with it the keyboard.
-        targets.addEventFilter(KeyEvent.KEY_PRESSED, key -> {
-            if (key.getCode() == KeyCode.TAB) {
-                key.consume();
-                (key.isShiftDown() ? addTargets : chooseFiles).requestFocus();
-            }
-        });
-        Views.rows(watched, this::row);
+    private void layOut(Dialogs dialogs) {
+        Button files = Views.button(Texts.get("watch.files"), this::chooseFiles);
+        HBox choosing = new HBox(8, files, Views.button(Texts.get("watch.folder"), this::chooseFolder), filePassword);
+        Button cancel = Views.button(Texts.get("close"), this::close);
+        Button add = Views.button(Texts.get("watch.action"), this::add);
+        add.setDefaultButton(true);
+        footer.getChildren().addAll(cancel, add);
+        Keyboard.leaveByTab(targets, add, files);
         showWatched();
+        open(
+                dialogs,
+                targets,
+                cancel,
+                body(Views.paragraph(Texts.get("watch.text"), "muted"), targets, choosing, result, present));
     }
 
-    @FXML
     private void chooseFiles() {
         appendFiles(requireNonNullElse(
                 new FileChooser().showOpenMultipleDialog(targets.getScene().getWindow()), List.of()));
     }
 
-    @FXML
     private void chooseFolder() {
         appendFiles(Stream.ofNullable(
                         new DirectoryChooser().showDialog(targets.getScene().getWindow()))
                 .toList());
     }
 
-    @FXML
     private void add() {
         String text = targets.getText();
-        List<Secret> passwords =
-                filePassword.getText().isEmpty() ? List.of() : List.of(Secret.of(filePassword.getText()));
+        List<Secret> passwords = Form.passwords(filePassword);
         if (!job.running().get()) {
             job.run(
                     () -> session.workspace.expiries().watch(ScanTarget.pasted(text), passwords),
-                    () -> session.reload(dialog::close),
+                    () -> session.reload(this::close),
                     result::show);
         }
-    }
-
-    @FXML
-    private void cancel() {
-        dialog.close();
     }
 
     private void appendFiles(List<File> files) {
@@ -144,9 +123,7 @@ public final class WatchController {
         name.setTextOverrun(OverrunStyle.CENTER_ELLIPSIS);
         Button remove = Views.button(Texts.get("watch.remove"), () -> unwatch(each), "row-action", "unwatch");
         remove.setAccessibleText(remove.getText() + " " + name.getText());
-        HBox row = Views.row(8, name, remove);
-        row.setAccessibleText(name.getText());
-        return row;
+        return Views.spoken(name.getText(), Views.row(8, name, remove));
     }
 
     private void unwatch(WatchList.Watched each) {

@@ -8,12 +8,11 @@ import dev.keyturn.base.Secret;
 import dev.keyturn.join.token.JoinRecord;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.ui.common.BackgroundTask;
-import dev.keyturn.ui.common.Placeholder;
-import dev.keyturn.ui.common.RowMenu;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
-import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.ListPage;
+import dev.keyturn.ui.session.Page;
 import dev.keyturn.ui.session.ViewContext;
 import java.time.Duration;
 import java.time.Instant;
@@ -28,88 +27,39 @@ import javafx.animation.Timeline;
 import javafx.application.Platform;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
-import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
-import javafx.scene.control.ListView;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Region;
-import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
 
 /** The chosen cluster's join tokens. The listener that it starts serves those of every cluster. */
-public final class JoinController {
-    private final ViewContext desk;
-    private final Session session;
+public final class JoinController extends ListPage<JoinController.Row> {
     private final TokenPane pane;
-    private final Region root;
+
     private final JoinListenerSupervisor reception;
     private final ObjectProperty<Instant> second = new SimpleObjectProperty<>(Instant.EPOCH);
     private final Timeline ticker = new Timeline(new KeyFrame(javafx.util.Duration.seconds(1), event -> refill()));
     private final Map<String, Secret> texts = new HashMap<>();
     private JoinListenerSupervisor.Status status = JoinListenerSupervisor.Status.IDLE;
-    private String selectedId = "";
+
     private List<Object> drawn = List.of();
-    private boolean refilling;
+    private final HBox listening = Views.row(0);
+    private final Button another = Views.button(Texts.get("join.new"), this::create, Styles.ACCENT);
+    private List<Row> open = List.of();
 
-    @FXML
-    private Label summary;
-
-    @FXML
-    private HBox listening;
-
-    @FXML
-    private Button another;
-
-    @FXML
-    private HBox content;
-
-    @FXML
-    private ListView<Row> joinList;
-
-    @FXML
-    private Placeholder state;
-
-    private record Row(JoinRecord token, JoinRecord.State state) {}
+    record Row(JoinRecord token, JoinRecord.State state) {}
 
     public JoinController(ViewContext desk) {
-        this.desk = desk;
-        this.session = desk.session();
+        super(desk, Page.JOIN);
         this.pane = new TokenPane(desk);
-        this.root = Views.load(this, "join.fxml");
-        this.reception = new JoinListenerSupervisor(
-                session.workspace,
-                latest -> Platform.runLater(() -> {
-                    status = latest;
-                    refill();
-                }));
+        getChildren().addAll(header(Page.JOIN, listening, another), beside(pane));
+        state.empty(Feather.PLUS_CIRCLE, "join.none", Views.button(Texts.get("join.new"), this::create, Styles.ACCENT));
+        this.reception = new JoinListenerSupervisor(session.workspace, latest -> Platform.runLater(() -> show(latest)));
+        Views.onChange(this::refill, session.joinTokens, session.cluster);
+        refill();
         ticker.setCycleCount(Animation.INDEFINITE);
         ticker.play();
-    }
-
-    @FXML
-    private void initialize() {
-        Views.rows(joinList, this::draw);
-        content.getChildren().add(pane.root());
-        RowMenu.attach(
-                joinList, () -> List.of(RowMenu.buttonsIn(pane.root()), List.of(RowMenu.copy("id", selectedId))));
-        state.empty(
-                Feather.PLUS_CIRCLE,
-                Texts.get("join.none"),
-                Texts.get("join.none.text"),
-                Views.button(Texts.get("join.new"), this::create, Styles.ACCENT));
-        joinList.getSelectionModel().selectedItemProperty().subscribe((before, row) -> {
-            if (!refilling && row != null) {
-                selectedId = row.token.id();
-                refill();
-            }
-        });
-        session.joinTokens.subscribe(all -> refill());
-        session.cluster.subscribe((before, now) -> refill());
-    }
-
-    public Region root() {
-        return root;
     }
 
     /** Returns whether closing the window would keep a node from using its token. */
@@ -120,7 +70,8 @@ public final class JoinController {
                 .anyMatch(port -> port != null && port.own());
     }
 
-    public void lookAgain() {
+    @Override
+    public void refresh() {
         new BackgroundTask().run(reception::lookAgain, () -> {}, desk.dialogs()::report);
     }
 
@@ -129,20 +80,17 @@ public final class JoinController {
         reception.close();
     }
 
-    public void select(String id) {
-        selectedId = id;
-        refill();
-        joinList.scrollTo(joinList.getSelectionModel().getSelectedIndex());
+    public void create() {
+        new NewTokenDialog(desk).ask(made -> {
+            texts.put(made.record().id(), made.token().text());
+            refill();
+            reveal(made.record().id());
+        });
     }
 
-    @FXML
-    public void create() {
-        new NewTokenDialog(desk).open(made -> {
-            selectedId = made.record().id();
-            texts.put(selectedId, made.token().text());
-            refill();
-            joinList.scrollTo(0);
-        });
+    private void show(JoinListenerSupervisor.Status latest) {
+        status = latest;
+        refill();
     }
 
     /** Runs every second for the countdowns, and so redraws only what has changed. */
@@ -157,58 +105,50 @@ public final class JoinController {
                 .sorted(Comparator.comparing(JoinRecord::created).reversed())
                 .map(token -> new Row(token, token.state(now)))
                 .toList();
-        Optional<Row> chosen = rows.stream()
-                .filter(row -> row.token.id().equals(selectedId))
-                .findFirst()
-                .or(() -> rows.stream().findFirst());
-        List<Object> next = List.of(session.cluster.get(), rows, chosen, status, texts.size());
+
+        List<Object> next = List.of(session.cluster.get(), rows, status, texts.size());
         if (next.equals(drawn)) {
             return;
         }
         drawn = next;
-        List<Row> open =
-                rows.stream().filter(row -> row.state == JoinRecord.State.OPEN).toList();
+        open = rows.stream().filter(row -> row.state == JoinRecord.State.OPEN).toList();
         summary.setText(
                 open.isEmpty()
                         ? Texts.get("join.summary.none", session.cluster.get())
                         : Texts.get("join.summary", PlainText.count(open.size(), "open token"), session.cluster.get()));
-        listening
-                .getChildren()
-                .setAll(chosen
-                        .filter(open::contains)
-                        .or(() -> open.stream().findFirst())
-                        .flatMap(row -> badgeOf(row.token.request().address()))
-                        .stream()
-                        .toList());
-        content.setVisible(!rows.isEmpty());
         another.setVisible(!rows.isEmpty());
-        state.setVisible(rows.isEmpty());
-        refilling = true;
-        if (!rows.equals(joinList.getItems())) {
-            joinList.getItems().setAll(rows);
-        }
-        chosen.ifPresent(row -> {
-            selectedId = row.token.id();
-            joinList.getSelectionModel().select(row);
-            pane.show(row.token, texts.get(selectedId), status);
-        });
-        refilling = false;
+        listening.getChildren().clear();
+        fill(rows);
+    }
+
+    @Override
+    protected String idOf(Row row) {
+        return row.token.id();
+    }
+
+    @Override
+    protected String showDetails(Row row) {
+        Optional<Row> awaited =
+                open.contains(row) ? Optional.of(row) : open.stream().findFirst();
+        listening.getChildren().clear();
+        awaited.flatMap(each -> badgeOf(each.token.request().address())).ifPresent(listening.getChildren()::add);
+        pane.show(row.token, texts.get(row.token.id()), status);
+        return row.token.title();
     }
 
     /** A failure is told beside the token. */
     private Optional<Label> badgeOf(Endpoint address) {
         JoinListenerSupervisor.Port port = status.ports().get(address);
-        return port == null
-                ? Optional.of(Tone.NEUTRAL.badge(Texts.get("join.starting")))
-                : Optional.of(Tone.SUCCESS.badge(
-                                Texts.get(
-                                        port.own() ? "join.listening" : "join.elsewhere",
-                                        PlainText.shorten(address.authority(), 44)),
-                                Feather.RADIO))
-                        .filter(badge -> port.failure() == null);
+        if (port == null) {
+            return Optional.of(Tone.NEUTRAL.badge(Texts.get("join.starting")));
+        }
+        String word =
+                Texts.get(port.own() ? "join.listening" : "join.elsewhere", PlainText.shorten(address.authority(), 44));
+        return port.failure() == null ? Optional.of(Tone.SUCCESS.badge(word, Feather.RADIO)) : Optional.empty();
     }
 
-    private Region draw(Row row) {
+    @Override
+    protected Region row(Row row) {
         JoinRecord token = row.token;
         Label badge = switch (row.state) {
             case OPEN -> Tone.INFO.badge(Texts.of("join.stage", token.stage()), Feather.CLOCK);
@@ -222,9 +162,7 @@ public final class JoinController {
             time.textProperty()
                     .bind(second.map(now -> Texts.get("join.left", countdown(Duration.between(now, token.expires())))));
         }
-        VBox box = new VBox(4, Views.label(token.title(), "strong"), time, badge);
-        box.setAccessibleText(token.title() + ": " + badge.getText());
-        return box;
+        return row(token.title(), time, badge);
     }
 
     private static String countdown(Duration left) {

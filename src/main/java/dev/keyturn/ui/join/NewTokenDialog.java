@@ -25,60 +25,47 @@ import org.kordamp.ikonli.feather.Feather;
 import org.kordamp.ikonli.javafx.FontIcon;
 
 /** Asks what a join token is to be good for. */
-final class NewTokenDialog {
-    private final ViewContext desk;
+final class NewTokenDialog extends Form {
     private final String cluster;
     private final Joins joins;
     private final Cancellation cancellation = new Cancellation();
-    private final Form form = new Form();
-    private final TextField hosts = form.text("join.form.hosts", "");
-    private final TextField shared = form.text("join.form.shared", "");
-    private final TextField node = form.text("join.form.node", "");
-    private final TextField peers = form.text("join.form.peers", "");
-    private final TextField address = form.text("join.form.address", "");
-    private final TextField ttl = form.text("join.form.ttl", Durations.format(JoinRequest.USUAL_TTL));
-    private final TextField lifetime = form.text("join.form.lifetime", "");
+    private final TextField hosts = text("join.form.hosts");
+    private final TextField shared = text("join.form.shared");
+    private final TextField node = text("join.form.node");
+    private final TextField peers = text("join.form.peers");
+    private final TextField address = text("join.form.address");
+    private final TextField ttl = text("join.form.ttl", Durations.format(JoinRequest.USUAL_TTL));
+    private final TextField lifetime = text("join.form.lifetime");
 
     NewTokenDialog(ViewContext desk) {
-        this.desk = desk;
-        this.cluster = desk.session().cluster.get();
-        this.joins = desk.session().workspace.joins();
+        super(desk);
+        this.cluster = desk.cluster();
+        this.joins = desk.workspace().joins();
     }
 
-    void open(Consumer<JoinTokens.Made> done) {
-        boolean cockroach = desk.session()
-                .chosenCluster()
-                .filter(any -> any.match(ofConsul -> false, ofCockroach -> true))
-                .isPresent();
+    void ask(Consumer<JoinTokens.Made> done) {
+        boolean cockroach = desk.session().isCockroachChosen();
         node.setVisible(!cockroach);
         peers.setVisible(cockroach);
         Button copy = new Button(Texts.get("plan.copy"), new FontIcon(Feather.COPY));
         copy.getStyleClass().add("row-action");
         copy.setOnAction(
-                event -> form.attempt(() -> SecretClipboard.copyText(request().command(cluster), copy)));
-        Button importing = Views.button(
-                Texts.get("signers.import"),
-                () -> {
-                    form.result.clear();
-                    desk.navigation().importAuthority();
-                },
-                "row-action");
-        form.add(
+                event -> attempt(() -> SecretClipboard.copyText(request().command(cluster), copy)));
+        Runnable importAuthority = () -> {
+            result.clear();
+            desk.navigation().importAuthority();
+        };
+        add(
                 cockroach
                         ? Notice.of(Tone.WARNING, CockroachJoinTarget.FULL_CONTROL, "")
                         : Views.paragraph(Texts.get("join.form.consul"), "muted"),
-                new HBox(8, copy, importing));
-        form.open(
-                desk,
-                Texts.get("join.form.title", cluster),
-                Texts.get("join.form.action"),
-                () -> {
-                    JoinRequest request = request();
-                    return () -> joins.tokens().create(cluster, request, cancellation);
-                },
-                done);
+                new HBox(8, copy, Views.button(Texts.get("signers.import"), importAuthority, "row-action")));
+        open(Texts.get("join.form.title", cluster), "join.form.action", () -> {
+            JoinRequest request = request();
+            send(() -> joins.tokens().create(cluster, request, cancellation), done);
+        });
         // Closing the dialog takes its layer off the stack, which locking the window does not.
-        Views.lineage(form)
+        Views.lineage(this)
                 .filter(each -> each.getStyleClass().contains("scrim"))
                 .forEach(layer -> layer.parentProperty().subscribe(cancellation::cancel));
         prefill(
@@ -89,20 +76,17 @@ final class NewTokenDialog {
 
     /** What has been typed meanwhile stays. A failure shows when the token is made. */
     private static void prefill(TextField field, Supplier<String> suggestion) {
-        new BackgroundTask()
-                .start(
-                        suggestion,
-                        text -> field.setText(field.getText().isEmpty() ? text : field.getText()),
-                        failure -> {});
+        BackgroundTask.once(
+                suggestion, text -> field.setText(field.getText().isEmpty() ? text : field.getText()), failure -> {});
     }
 
     private JoinRequest request() {
         return JoinRequest.of(
-                List.of(Form.required(hosts), Form.value(shared)),
-                Form.value(node),
-                Form.required(address),
-                Durations.parse(Form.required(ttl)),
-                Form.duration(lifetime),
-                List.of(Form.value(peers)));
+                List.of(required(hosts), value(shared)),
+                value(node),
+                required(address),
+                Durations.parse(required(ttl)),
+                duration(lifetime),
+                List.of(value(peers)));
     }
 }

@@ -5,11 +5,9 @@ import dev.keyturn.app.certificates.Joins;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.join.node.JoinBundle;
 import dev.keyturn.join.token.JoinRecord;
 import dev.keyturn.join.token.JoinScript;
 import dev.keyturn.pki.issue.CertificateRequest;
-import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.SecretClipboard;
 import dev.keyturn.ui.common.Texts;
@@ -17,110 +15,67 @@ import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.Form;
 import dev.keyturn.ui.session.ViewContext;
-import java.nio.file.Path;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.ScrollPane;
 import javafx.scene.control.TextField;
 import javafx.scene.layout.HBox;
-import javafx.scene.layout.Priority;
-import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
 
 /** The dialogs about one join token. */
 record TokenActions(ViewContext desk, JoinRecord token) {
     void showScript(String folder) {
-        new BackgroundTask()
-                .start(
-                        () -> JoinScript.of(token, joins().tokens().pin()),
-                        script -> {
-                            ScrollPane scrolling = new ScrollPane(Views.paragraph(script.strip(), "code"));
-                            scrolling.setFitToWidth(true);
-                            scrolling.setPrefHeight(360);
-                            scrolling.setFocusTraversable(true);
-                            scrolling.setAccessibleText(Texts.get("join.script.title"));
-                            VBox body = new VBox(
-                                    10,
-                                    Views.paragraph(
-                                            Texts.get("join.script.text", PlainText.shellWord(folder)), "muted"),
-                                    scrolling);
-                            body.setPrefWidth(960);
-                            desk.dialogs()
-                                    .ask(
-                                            Texts.get("join.script.title"),
-                                            body,
-                                            Texts.get("join.script.copy"),
-                                            Styles.ACCENT,
-                                            dialog -> {
-                                                SecretClipboard.copyText(script);
-                                                dialog.close();
-                                            });
-                        },
-                        desk.dialogs()::report);
+        desk.inBackground(() -> JoinScript.of(token, joins().tokens().pin()), script -> {
+            String title = Texts.get("join.script.title");
+            ScrollPane scrolling = Views.spoken(title, Views.reading(Views.paragraph(script.strip(), "code")));
+            scrolling.setPrefHeight(360);
+            Label text = Views.paragraph(Texts.get("join.script.text", PlainText.shellWord(folder)), "muted");
+            VBox body = new VBox(10, text, scrolling);
+            body.setPrefWidth(960);
+            desk.dialogs().ask(title, body, Texts.get("join.script.copy"), Styles.ACCENT, dialog -> {
+                SecretClipboard.copyText(script);
+                dialog.close();
+            });
+        });
     }
 
     void sign(String folder, Notice outcome) {
-        Form form = new Form();
+        Form form = new Form(desk);
         form.add(Views.paragraph(Texts.get("join.sign.text"), "muted"), copyable(JoinScript.requestCommand(token)));
         TextField csr = form.path("join.sign.csr", "", Views::browse);
         TextField there = form.text("join.folder", folder);
-        TextField here = form.path(
-                "issue.folder",
-                Path.of(System.getProperty("user.home"), "join-" + token.id()).toString(),
-                Views::browseFolder);
-        form.<Runnable>open(
-                desk,
-                Texts.get("join.sign.title", token.title()),
-                Texts.get("join.sign.action"),
-                () -> {
-                    String request = Form.required(csr);
-                    String nodeFolder = Form.required(there);
-                    String output = Form.required(here);
-                    return () -> {
-                        JoinBundle kit = joins().sign(
-                                        token,
-                                        CertificateRequest.read(
-                                                InputFiles.readCredential(InputFiles.path(request)), request),
-                                        nodeFolder,
-                                        OutputFolder.at(output));
-                        return () -> outcome.show(
-                                Tone.SUCCESS,
-                                Texts.get("join.sign.done", output),
-                                Texts.get("join.sign.next", nodeFolder),
-                                copyable(kit.start()));
-                    };
-                },
-                Runnable::run);
+        TextField here = form.path("issue.folder", Form.inHome("join-" + token.id()), Views::browseFolder);
+        form.open(Texts.get("join.sign.title", token.title()), "join.sign.action", () -> {
+            String request = Form.required(csr);
+            String nodeFolder = Form.required(there);
+            String output = Form.required(here);
+            String done = Texts.get("join.sign.done", output);
+            String next = Texts.get("join.sign.next", nodeFolder);
+            form.send(
+                    () -> joins().sign(token, read(request), nodeFolder, OutputFolder.at(output)),
+                    bundle -> outcome.show(Tone.SUCCESS, done, next, copyable(bundle.start())));
+        });
     }
 
     void revoke() {
-        desk.dialogs()
-                .confirm(
-                        Texts.get("join.revoke.title", token.title()),
-                        token.use() == null
-                                ? Texts.get("join.revoke.open")
-                                : Texts.get("join.revoke.used", token.whatStays()),
-                        Texts.get("join.revoke.action"),
-                        () -> new BackgroundTask()
-                                .start(
-                                        () -> joins().tokens().revoke(token.id()),
-                                        revoked -> desk.session().reload(() -> {}),
-                                        desk.dialogs()::report));
+        String title = Texts.get("join.revoke.title", token.title());
+        String text =
+                token.use() == null ? Texts.get("join.revoke.open") : Texts.get("join.revoke.used", token.whatStays());
+        Runnable revoke = () -> desk.change(() -> joins().tokens().revoke(token.id()), () -> {});
+        desk.dialogs().confirm(title, text, Texts.get("join.revoke.action"), revoke);
+    }
+
+    private static CertificateRequest read(String path) {
+        return CertificateRequest.read(InputFiles.readCredential(InputFiles.path(path)), path);
     }
 
     private static HBox copyable(String command) {
-        Label text = Views.paragraph(command, "code");
-        Button copy = new Button(Texts.get("copy"), new FontIcon(Feather.COPY));
-        copy.getStyleClass().add("row-action");
-        copy.setMinWidth(Region.USE_PREF_SIZE);
-        copy.setOnAction(event -> SecretClipboard.copyText(command, copy));
-        HBox.setHgrow(text, Priority.ALWAYS);
-        return new HBox(8, text, copy);
+        Button copy = SecretClipboard.button("copy", Feather.COPY, () -> command, "row-action");
+        return new HBox(8, Views.growing(Views.paragraph(command, "code")), copy);
     }
 
     private Joins joins() {
-        return desk.session().workspace.joins();
+        return desk.workspace().joins();
     }
 }

@@ -15,6 +15,7 @@ import dev.keyturn.ui.common.Stepper;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.Session;
 import dev.keyturn.ui.session.ViewContext;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -26,24 +27,17 @@ import javafx.scene.control.Label;
 import javafx.scene.control.TextField;
 import javafx.scene.layout.GridPane;
 import javafx.scene.layout.HBox;
-import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
 
 /** One join token: how far its node has come, and what to do next. */
-final class TokenPane {
+final class TokenPane extends VBox {
     private static final String MASK = "kt1_" + "\u2022".repeat(32);
 
     private final ViewContext desk;
-    private final Region root;
+
     private @Nullable JoinRecord token;
     private @Nullable Secret text;
-
-    @FXML
-    private Label heading;
-
-    @FXML
-    private Label identifier;
 
     @FXML
     private Stepper stages;
@@ -83,14 +77,10 @@ final class TokenPane {
 
     TokenPane(ViewContext desk) {
         this.desk = desk;
-        this.root = Views.load(this, "token.fxml");
+        Views.loadInto(this, "token.fxml");
         folder.textProperty()
                 .subscribe(typed ->
                         command.setText(JoinToken.command(MASK, folder()).strip()));
-    }
-
-    Region root() {
-        return root;
     }
 
     /** The token's text is known only if this window made it. */
@@ -104,15 +94,14 @@ final class TokenPane {
         Instant now = desk.session().now();
         JoinRecord.State state = shown.state(now);
         boolean open = state == JoinRecord.State.OPEN;
-        heading.setText(shown.title());
-        identifier.setText(shown.id());
+
         List<JoinRecord.Stage> all = List.of(JoinRecord.Stage.values());
         stages.show(
                 all.stream().map(stage -> stageName(shown, stage)).toList(),
                 shown.stage() == JoinRecord.Stage.JOINED ? all.size() : all.indexOf(shown.stage()));
         if (!open && (instructions.isFocusWithin() || script.isFocused() || signRequest.isFocused())) {
             // It would pass from the vanishing button to Revoke.
-            heading.requestFocus();
+            requestFocus();
         }
         Views.show(stages, open || shown.use() != null);
         Views.show(instructions, open && known != null);
@@ -149,16 +138,14 @@ final class TokenPane {
                     Texts.sentence(deaf.messageAndHint())));
         }
         if (trouble != null && shown.stage() != JoinRecord.Stage.JOINED) {
-            all.add(
-                    trouble instanceof RejectionException || shown.stage() == JoinRecord.Stage.WAITING
-                            ? Notice.of(
-                                    Tone.WARNING,
-                                    Texts.get("join.trouble", Texts.sentence(trouble.getMessage())),
-                                    trouble instanceof RejectionException ? "" : Texts.sentence(trouble.hint()))
-                            : Notice.of(
-                                    Tone.WARNING,
-                                    Texts.get("join.unconfirmed"),
-                                    Texts.sentence(trouble.messageAndHint())));
+            boolean rejected = trouble instanceof RejectionException;
+            if (rejected || shown.stage() == JoinRecord.Stage.WAITING) {
+                String message = Texts.get("join.trouble", Texts.sentence(trouble.getMessage()));
+                all.add(Notice.of(Tone.WARNING, message, rejected ? "" : Texts.sentence(trouble.hint())));
+            } else {
+                all.add(Notice.of(
+                        Tone.WARNING, Texts.get("join.unconfirmed"), Texts.sentence(trouble.messageAndHint())));
+            }
         }
         JoinRecord.Arrival arrival = shown.arrival();
         if (shown.revoked() != null && shown.use() != null) {
@@ -166,17 +153,11 @@ final class TokenPane {
         } else if (arrival != null) {
             all.add(Notice.of(Tone.SUCCESS, Texts.get("join.joined.text", PlainText.line(arrival.node())), ""));
         } else if (shown.stage() == JoinRecord.Stage.ISSUED) {
-            all.add(Notice.of(
-                    Tone.INFO,
-                    Texts.get(
-                            desk.session()
-                                            .chosenCluster()
-                                            .filter(cluster ->
-                                                    cluster.match(consul -> false, SavedCockroach::lacksCredential))
-                                            .isPresent()
-                                    ? "join.issued.nologin"
-                                    : "join.issued.text"),
-                    ""));
+            boolean noLogin = desk.session()
+                    .chosenCluster()
+                    .filter(cluster -> cluster.match(consul -> false, SavedCockroach::lacksCredential))
+                    .isPresent();
+            all.add(Notice.of(Tone.INFO, Texts.get(noLogin ? "join.issued.nologin" : "join.issued.text"), ""));
         }
         if (open && text == null) {
             all.add(Notice.of(Tone.INFO, Texts.get("join.gone"), Texts.get("join.gone.text")));
@@ -189,26 +170,25 @@ final class TokenPane {
 
     private void showFacts(JoinRecord shown) {
         facts.getChildren().clear();
-        Optional<JoinRecord.Use> use = Optional.ofNullable(shown.use());
-        fact("names", Optional.of(String.join(", ", shown.terms().profile().names())));
-        fact("created", Optional.of(desk.session().when(shown.created())));
-        fact(
-                "expires",
-                Optional.of(desk.session().when(shown.expires()))
-                        .filter(time -> use.isEmpty() && shown.revoked() == null));
-        fact(
-                "used",
-                use.map(each -> Texts.get("join.fact.used.text", desk.session().when(each.time()), each.from())));
-        fact("revoked", Optional.ofNullable(shown.revoked()).map(desk.session()::when));
-        fact("certificate", shown.certificate().map(leaf -> desk.session().when(leaf.notAfter())));
-        fact("accessor", use.map(JoinRecord.Use::accessor), "mono");
+        Session session = desk.session();
+        JoinRecord.Use use = shown.use();
+        fact("names", String.join(", ", shown.terms().profile().names()));
+        fact("created", session.when(shown.created()));
+        if (use != null) {
+            fact("used", Texts.get("join.fact.used.text", session.when(use.time()), use.from()));
+        } else if (shown.revoked() == null) {
+            fact("expires", session.when(shown.expires()));
+        }
+        Optional.ofNullable(shown.revoked()).ifPresent(time -> fact("revoked", session.when(time)));
+        shown.certificate().ifPresent(leaf -> fact("certificate", session.when(leaf.notAfter())));
+        Optional.ofNullable(use)
+                .map(JoinRecord.Use::accessor)
+                .ifPresent(accessor -> fact("accessor", accessor, "mono"));
     }
 
-    private void fact(String name, Optional<String> value, String... styles) {
-        value.ifPresent(words -> facts.addRow(
-                facts.getChildren().size() / 2,
-                Views.label(Texts.get("join.fact." + name), "muted"),
-                Views.paragraph(words, styles)));
+    private void fact(String name, String words, String... styles) {
+        Label label = Views.label(Texts.get("join.fact." + name), "muted");
+        facts.addRow(facts.getChildren().size() / 2, label, Views.paragraph(words, styles));
     }
 
     private String folder() {

@@ -62,6 +62,10 @@ record NodeRow(NodeState node, @Nullable InventoryItem certificate) {
                 : node.isReadable() && node.isFixable() ? Need.NOTHING : Need.HOST_FIX;
     }
 
+    Instant end() {
+        return certificate == null ? Instant.MAX : certificate.end();
+    }
+
     Label reach() {
         return node.unreachable() == null ? yes() : Tone.DANGER.badge(Texts.get("nodes.no"));
     }

@@ -1,96 +1,71 @@
 package dev.keyturn.ui.nodes;
 
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cert.inventory.InventoryItem;
 import dev.keyturn.cluster.disk.NodeState;
-import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.ui.common.BackgroundTask;
-import dev.keyturn.ui.common.Notice;
-import dev.keyturn.ui.common.Placeholder;
+import dev.keyturn.ui.common.ResultPane;
+import dev.keyturn.ui.common.RowTable;
+import dev.keyturn.ui.common.Searchable;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.inventory.InventoryModel;
 import dev.keyturn.ui.inventory.ItemTexts;
-import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.Page;
+import dev.keyturn.ui.session.PageView;
 import dev.keyturn.ui.session.ViewContext;
-import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
-import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
-import javafx.scene.control.TableColumn;
-import javafx.scene.control.TableView;
 import javafx.scene.control.TextField;
-import javafx.scene.input.KeyCode;
-import javafx.scene.layout.HBox;
-import javafx.scene.layout.Priority;
-import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
 
 /** Shows which nodes the chosen cluster has, and whether Keyturn can reach, read and fix each. */
-public final class NodesView extends VBox {
-    private final ViewContext desk;
-    private final Session session;
+public final class NodesView extends PageView {
     private final InventoryModel inventory;
     private final BackgroundTask surveying = new BackgroundTask();
-    private final Label summary = Views.paragraph("", "muted");
-    private final TextField search = new TextField();
-    private final Notice unchecked = new Notice();
-    private final TableView<NodeRow> table = new TableView<>();
-    private final Placeholder state = new Placeholder();
-    private final VBox details = new VBox();
+    private final TextField search = Views.withId("node-filter", Views.prompted("picker.search", new TextField()));
+    private final RowTable<NodeRow> table = new RowTable<>("nodeTable", "view.nodes");
+    private final ResultPane results = new ResultPane(table);
+    private final VBox details = Views.styled(new VBox(), "panel");
     private Cancellation cancellation = new Cancellation();
     private List<NodeState> nodes = List.of();
     private String shownCluster = "";
     private boolean stale = true;
 
     public NodesView(ViewContext desk, InventoryModel inventory) {
-        this.desk = desk;
-        this.session = desk.session();
+        super(desk);
         this.inventory = inventory;
-        search.setId("node-filter");
-        search.getStyleClass().add("find");
-        search.setPromptText(Texts.get("picker.search"));
-        search.setAccessibleText(search.getPromptText());
-        Button again = Views.button(Texts.get("nodes.again"), this::load);
-        again.setId("check-nodes");
+        Button again = Views.button(Texts.get("nodes.again"), this::refresh);
         again.disableProperty().bind(surveying.running());
-        HBox header = new HBox(
-                Views.growing(new VBox(Views.label(Texts.get("view.nodes"), "page-title"), summary)), search, again);
-        header.getStyleClass().add("page-header");
         setUpTable();
-        StackPane body = new StackPane(table, state);
-        setVgrow(body, Priority.ALWAYS);
-        details.getStyleClass().add("panel");
         details.setMinHeight(USE_PREF_SIZE);
-        getStyleClass().add("page");
-        getChildren().addAll(header, unchecked, body, details);
+        getChildren().addAll(header(Page.NODES, Views.styled(search, "find"), again), results, details);
         Views.onChange(this::refill, search.textProperty(), inventory.chosen);
-        Views.onChange(
-                () -> {
-                    stale = true;
-                    loadIfStale();
-                },
-                session.cluster,
-                session.clusters,
-                session.hosts);
+        Runnable expire = () -> {
+            stale = true;
+            loadIfStale();
+        };
+        Views.onChange(expire, session.cluster, session.clusters, session.hosts);
         Views.onChange(this::loadIfStale, sceneProperty());
         Views.onChange(search::clear, session.cluster);
         showDetails(null);
     }
 
-    public void showOnly(String node) {
+    /** An empty name shows all nodes. */
+    @Override
+    public void reveal(String node) {
         search.setText(node);
     }
 
-    public void load() {
+    @Override
+    public void refresh() {
         String cluster = session.cluster.get();
         cancellation.cancel();
         Cancellation own = new Cancellation();
@@ -98,39 +73,32 @@ public final class NodesView extends VBox {
         stale = false;
         if (!cluster.equals(shownCluster)) {
             cover();
-            state.loading(Texts.get("nodes.testing"));
+            results.state.loading(Texts.get("nodes.testing"));
         }
         surveying.start(
                 () -> session.workspace.hosts().survey(cluster, own),
-                found -> {
-                    shownCluster = cluster;
-                    nodes = found.nodes();
-                    state.hide();
-                    table.setVisible(true);
-                    unchecked.showUnchecked(found.unchecked());
-                    summary.setText(Texts.get(
-                            "nodes.summary",
-                            PlainText.count(nodes.size(), "node"),
-                            cluster,
-                            nodes.stream()
-                                    .filter(node -> node.unreachable() == null)
-                                    .count(),
-                            nodes.stream().filter(NodeState::isReadable).count(),
-                            nodes.stream().filter(NodeState::isFixable).count()));
-                    refill();
-                },
+                found -> show(cluster, found.nodes(), found.unchecked()),
                 failure -> {
                     cover();
-                    state.failed(
-                            failure,
-                            this::load,
-                            Views.button(Texts.get("tokens.edit"), desk.navigation()::editCluster));
+                    results.state.failed(failure, this::refresh, desk.connectionButton());
                 });
+    }
+
+    private void show(String cluster, List<NodeState> found, List<NotChecked> unchecked) {
+        shownCluster = cluster;
+        nodes = found;
+        results.uncover(unchecked);
+        long reached = nodes.stream().filter(node -> node.unreachable() == null).count();
+        long read = nodes.stream().filter(NodeState::isReadable).count();
+        long fixed = nodes.stream().filter(NodeState::isFixable).count();
+        summary.setText(
+                Texts.get("nodes.summary", PlainText.count(nodes.size(), "node"), cluster, reached, read, fixed));
+        refill();
     }
 
     private void loadIfStale() {
         if (stale && getScene() != null && session.chosenCluster().isPresent()) {
-            load();
+            refresh();
         }
     }
 
@@ -138,8 +106,7 @@ public final class NodesView extends VBox {
         shownCluster = "";
         nodes = List.of();
         summary.setText("");
-        unchecked.clear();
-        table.setVisible(false);
+        results.cover();
         refill();
     }
 
@@ -147,15 +114,9 @@ public final class NodesView extends VBox {
         String selected = Optional.ofNullable(table.getSelectionModel().getSelectedItem())
                 .map(row -> row.node().name())
                 .orElse("");
-        Predicate<String> wanted = ListedToken.search(search.getText());
-        table.getItems()
-                .setAll(NodeRow.of(
-                        nodes.stream()
-                                .filter(node -> wanted.test(String.join(" ", node.name(), node.role(), node.release())
-                                        .toLowerCase(Locale.ROOT)))
-                                .toList(),
-                        inventory.chosen.get(),
-                        shownCluster));
+        Searchable<NodeState> all =
+                Searchable.of(nodes, node -> String.join(" ", node.name(), node.role(), node.release()));
+        table.getItems().setAll(NodeRow.of(all.matching(search.getText()), inventory.chosen.get(), shownCluster));
         table.sort();
         Stream.of(search.getText(), selected)
                 .flatMap(name -> table.getItems().stream()
@@ -165,70 +126,35 @@ public final class NodesView extends VBox {
     }
 
     private void setUpTable() {
-        table.setId("nodeTable");
-        table.setAccessibleText(Texts.get("view.nodes"));
         table.setFixedCellSize(38);
         table.setPlaceholder(Views.label(Texts.get("picker.none"), "muted"));
-        table.setColumnResizePolicy(TableView.CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
-        Views.column(
-                column("name", 110, 600),
-                Comparator.comparing(row -> row.node().name()),
-                row -> PlainText.line(row.node().name()));
-        Views.column(
-                column("role", 64, 90),
-                Comparator.comparing(row -> row.node().role()),
-                row -> row.node().role());
-        Views.column(
-                column("release", 130, 220),
-                Comparator.comparing(row -> row.node().release()),
-                row -> PlainText.line(row.node().release()));
-        Views.cells(
-                column("ends", 124, 200),
-                Comparator.comparing(row -> row.certificate() == null
-                        ? Instant.MAX
-                        : row.certificate().end()),
-                (cell, row) -> {
-                    InventoryItem item = row.certificate();
-                    if (item != null && item.isPressing()) {
-                        cell.setGraphic(ItemTexts.badge(item));
-                    } else {
-                        cell.setText(item == null ? "\u2013" : ItemTexts.left(item.end(), session.now()));
-                    }
-                });
-        badges("reach", NodeRow::reach, row -> row.node().unreachable() == null);
-        badges("read", NodeRow::read, row -> row.node().isReadable());
-        badges("fix", NodeRow::fix, row -> row.node().isFixable());
-        Views.cells(
-                column("need", 160, 160),
-                Comparator.comparing(NodeRow::need),
-                (cell, row) -> remedy(row).ifPresent(button -> {
-                    button.setFocusTraversable(false);
-                    cell.setGraphic(button);
-                }));
-        table.getSelectionModel().selectedItemProperty().subscribe(this::showDetails);
-        table.setOnKeyPressed(key -> {
-            if (key.getCode() == KeyCode.ENTER) {
-                Optional.ofNullable(table.getSelectionModel().getSelectedItem())
-                        .flatMap(this::remedy)
-                        .ifPresent(Button::fire);
+        column("name", 110, 600).text(row -> PlainText.line(row.node().name()));
+        column("role", 64, 90).text(row -> row.node().role());
+        column("release", 130, 220).text(row -> PlainText.line(row.node().release()));
+        column("ends", 124, 200).cells(Comparator.comparing(NodeRow::end), (cell, row) -> {
+            InventoryItem item = row.certificate();
+            if (item != null && item.isPressing()) {
+                cell.setGraphic(ItemTexts.badge(item));
+            } else {
+                cell.setText(item == null ? "\u2013" : ItemTexts.left(item.end(), session.now()));
             }
         });
+        column("reach", 76, 110).badge(Comparator.comparing(row -> row.node().unreachable() == null), NodeRow::reach);
+        column("read", 76, 110).badge(Comparator.comparing(row -> row.node().isReadable()), NodeRow::read);
+        column("fix", 76, 110).badge(Comparator.comparing(row -> row.node().isFixable()), NodeRow::fix);
+        column("need", 160, 160)
+                .cells(
+                        Comparator.comparing(NodeRow::need),
+                        (cell, row) -> remedy(row).ifPresent(button -> {
+                            button.setFocusTraversable(false);
+                            cell.setGraphic(button);
+                        }));
+        table.getSelectionModel().selectedItemProperty().subscribe(this::showDetails);
+        table.onEnter(row -> remedy(row).ifPresent(Button::fire));
     }
 
-    private void badges(String key, Function<NodeRow, Label> badge, Predicate<NodeRow> works) {
-        Views.cells(
-                column(key, 76, 110),
-                Comparator.comparing(works::test),
-                (cell, row) -> cell.setGraphic(badge.apply(row)));
-    }
-
-    private TableColumn<NodeRow, NodeRow> column(String key, double least, double most) {
-        TableColumn<NodeRow, NodeRow> column = new TableColumn<>(Texts.get("nodes.column." + key));
-        column.setMinWidth(least);
-        column.setPrefWidth(least);
-        column.setMaxWidth(most);
-        table.getColumns().add(column);
-        return column;
+    private RowTable.Column<NodeRow> column(String key, double least, double most) {
+        return table.column("nodes.column." + key, least, least, most);
     }
 
     private Optional<Button> remedy(NodeRow row) {
@@ -252,17 +178,12 @@ public final class NodesView extends VBox {
         if (row != null) {
             Label text = Views.paragraph(
                     PlainText.shorten(String.join("\n", row.details(session.now())), 900), "panel-body");
-            details.getChildren()
-                    .setAll(
-                            Views.panelHeader(
-                                    PlainText.shorten(PlainText.line(row.node().name()), 50),
-                                    Views.button(
-                                            Texts.get("nodes.host.edit"),
-                                            () -> desk.navigation()
-                                                    .editHostAccess(row.node().machine()),
-                                            "row-action"),
-                                    Views.button(Texts.get("cert.renew"), () -> renew(row), "row-action")),
-                            text);
+            Runnable editAccess =
+                    () -> desk.navigation().editHostAccess(row.node().machine());
+            Button edit = Views.button(Texts.get("nodes.host.edit"), editAccess, "row-action");
+            Button renew = Views.button(Texts.get("cert.renew"), () -> renew(row), "row-action");
+            String name = PlainText.shorten(PlainText.line(row.node().name()), 50);
+            details.getChildren().setAll(Views.panelHeader(name, edit, renew), text);
         }
     }
 }

@@ -21,6 +21,7 @@ import dev.keyturn.ui.inventory.ItemDetails;
 import dev.keyturn.ui.inventory.ItemTexts;
 import dev.keyturn.ui.session.FollowedProcedure;
 import dev.keyturn.ui.session.Navigation;
+import dev.keyturn.ui.session.Page;
 import dev.keyturn.ui.session.Session;
 import dev.keyturn.ui.session.ViewContext;
 import java.time.Duration;
@@ -29,7 +30,6 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** Gathers all that needs the administrator in the chosen cluster. */
@@ -69,82 +69,62 @@ final class Concerns {
                                     ? ""
                                     : Texts.sentence(PlainText.shorten(pause.message(), 200))),
                     Texts.get("unfinished.action"),
-                    () -> go.showRotation(each.cluster(), each.id())));
+                    () -> go.show(each.cluster(), Page.ROTATIONS, each.id())));
         }
     }
 
     void addTokens(TokenFacts facts) {
         List<ListedToken> overdue = facts.overdue();
         if (!overdue.isEmpty()) {
+            String title = Texts.get("overview.overdue", PlainText.count(overdue.size(), "token"), cluster);
             add(
                     Tone.WARNING,
                     "token.overdue",
-                    Texts.get("overview.overdue", PlainText.count(overdue.size(), "token"), cluster),
-                    Texts.few(overdue, each -> Texts.heading(each.token().title())),
+                    title,
+                    HolderWords.ofTokens(overdue),
                     "token.rotate",
                     () -> rotate(facts));
         }
-        facts.tokens()
-                .unchecked()
-                .forEach(gap -> add(
-                        Tone.WARNING,
-                        "overview.unchecked",
-                        PlainText.line(gap.source()),
-                        Texts.sentence(gap.message()),
-                        "overview.nodes",
-                        () -> go.showNode(cluster, "")));
+        for (NotChecked gap : facts.tokens().unchecked()) {
+            addGap(PlainText.line(gap.source()), Texts.sentence(gap.message()));
+        }
         TokenMap map = facts.map();
         if (map == null) {
             return;
         }
-        if (!map.unchecked().isEmpty()) {
-            add(
-                    Tone.WARNING,
-                    "overview.unchecked",
-                    Texts.get(
-                            "overview.gaps",
-                            PlainText.count(
-                                    map.unchecked().stream()
-                                            .map(NotChecked::source)
-                                            .distinct()
-                                            .count(),
-                                    "place")),
-                    Texts.few(map.unchecked(), NotChecked::source) + ". "
-                            + Texts.sentence(map.unchecked().get(0).message()),
-                    "overview.nodes",
-                    () -> go.showNode(cluster, ""));
+        List<NotChecked> gaps = map.unchecked();
+        if (!gaps.isEmpty()) {
+            long places = gaps.stream().map(NotChecked::source).distinct().count();
+            String text = Texts.few(gaps, NotChecked::source) + ". "
+                    + Texts.sentence(gaps.get(0).message());
+            addGap(Texts.get("overview.gaps", PlainText.count(places, "place")), text);
         }
         if (!facts.exposed().isEmpty()) {
-            add(
-                    Tone.WARNING,
-                    "overview.exposed",
-                    Texts.get(
-                            "overview.exposed.title",
-                            PlainText.count(facts.exposed().size(), "place")),
-                    Texts.few(facts.exposed(), entry -> HolderWords.of(entry.holder())),
-                    "overview.audit",
-                    () -> go.auditTokens("readable-by-others"));
+            String title = Texts.get(
+                    "overview.exposed.title", PlainText.count(facts.exposed().size(), "place"));
+            String text = Texts.few(facts.exposed(), entry -> HolderWords.of(entry.holder()));
+            addAudited(Tone.WARNING, "overview.exposed", title, text, "readable-by-others");
         }
         if (!map.stale().isEmpty()) {
-            add(
-                    Tone.WARNING,
-                    "map.stale",
-                    Texts.get("overview.stale", PlainText.count(map.stale().size(), "setting")),
-                    Texts.few(map.stale(), each -> HolderWords.of(each.holder())),
-                    "overview.audit",
-                    () -> go.auditTokens("stale-holder"));
+            String title =
+                    Texts.get("overview.stale", PlainText.count(map.stale().size(), "setting"));
+            String text = Texts.few(map.stale(), each -> HolderWords.of(each.holder()));
+            addAudited(Tone.WARNING, "map.stale", title, text, "stale-holder");
         }
         if (!facts.unheld().isEmpty()) {
-            add(
-                    Tone.INFO,
-                    "overview.unheld",
-                    Texts.get(
-                            map.unchecked().isEmpty() ? "overview.unheld.title" : "overview.unheld.partly",
-                            PlainText.count(facts.unheld().size(), "token")),
-                    Texts.few(facts.unheld(), each -> Texts.heading(each.token().title())),
-                    "overview.audit",
-                    () -> go.auditTokens("no-holder-found"));
+            String key = gaps.isEmpty() ? "overview.unheld.title" : "overview.unheld.partly";
+            String title = Texts.get(key, PlainText.count(facts.unheld().size(), "token"));
+            addAudited(Tone.INFO, "overview.unheld", title, HolderWords.ofTokens(facts.unheld()), "no-holder-found");
         }
+    }
+
+    private void addGap(String title, String text) {
+        add(Tone.WARNING, "overview.unchecked", title, text, "overview.nodes", () -> go.show(cluster, Page.NODES, ""));
+    }
+
+    /** Its button shows the audit's findings that have the code. */
+    private void addAudited(Tone tone, String wordKey, String title, String text, String code) {
+        add(tone, wordKey, title, text, "overview.audit", () -> go.auditTokens(code));
     }
     /** A batch by age passes over what is blocked, so it is taken wherever an age picks just the overdue tokens. */
     private void rotate(TokenFacts facts) {
@@ -176,31 +156,26 @@ final class Concerns {
     }
 
     void addGhosts() {
-        Optional<GhostCounts.Last> last = session.ghosts.get().of(cluster);
-        Runnable scan = () -> go.scanForGhosts(cluster);
-        if (last.isEmpty()) {
-            add(
+        GhostCounts.Last last = session.ghosts.get().of(cluster).orElse(null);
+        if (last == null) {
+            addScanned(
                     Tone.NEUTRAL,
                     "overview.unscanned",
                     Texts.get("overview.ghosts.never", cluster),
-                    Texts.get("overview.ghosts.never.text"),
-                    "overview.scan",
-                    scan);
+                    Texts.get("overview.ghosts.never.text"));
             return;
         }
-        int ghosts = last.get().ghosts().size();
-        if (ghosts > 0 || last.get().unchecked() > 0) {
-            add(
-                    ghosts > 0 ? Tone.DANGER : Tone.WARNING,
-                    ghosts > 0 ? "overview.ghosts" : "overview.unchecked",
-                    Texts.get(
-                            ghosts > 0 ? "overview.ghosts.found" : "overview.ghosts.partly",
-                            PlainText.count(ghosts, "ghost"),
-                            cluster),
-                    Texts.get("map.age", session.when(last.get().time())),
-                    "overview.scan",
-                    scan);
+        String count = PlainText.count(last.ghosts().size(), "ghost");
+        String age = Texts.get("map.age", session.when(last.time()));
+        if (!last.ghosts().isEmpty()) {
+            addScanned(Tone.DANGER, "overview.ghosts", Texts.get("overview.ghosts.found", count, cluster), age);
+        } else if (last.unchecked() > 0) {
+            addScanned(Tone.WARNING, "overview.unchecked", Texts.get("overview.ghosts.partly", count, cluster), age);
         }
+    }
+
+    private void addScanned(Tone tone, String wordKey, String title, String text) {
+        add(tone, wordKey, title, text, "overview.scan", () -> go.scanForGhosts(cluster));
     }
 
     void addCertificates(Inventory inventory) {

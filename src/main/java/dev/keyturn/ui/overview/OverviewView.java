@@ -7,7 +7,9 @@ import dev.keyturn.cert.inventory.Finding;
 import dev.keyturn.cert.inventory.Inventory;
 import dev.keyturn.cert.inventory.InventoryItem;
 import dev.keyturn.cert.inventory.view.ItemFilter;
+import dev.keyturn.ghost.GhostCounts;
 import dev.keyturn.ui.common.BackgroundTask;
+import dev.keyturn.ui.common.Keyboard;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
@@ -16,7 +18,8 @@ import dev.keyturn.ui.inventory.InventoryModel;
 import dev.keyturn.ui.inventory.ItemDetails;
 import dev.keyturn.ui.inventory.ItemTexts;
 import dev.keyturn.ui.inventory.ScanHeader;
-import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.Page;
+import dev.keyturn.ui.session.PageView;
 import dev.keyturn.ui.session.ViewContext;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,6 +27,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import javafx.geometry.Insets;
 import javafx.scene.Node;
+import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.Labeled;
 import javafx.scene.control.ScrollPane;
@@ -34,11 +38,9 @@ import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
 
 /** Shows whether the chosen cluster is safe, what needs the administrator today and, for a new one, what is left to set up. */
-public final class OverviewView extends VBox {
+public final class OverviewView extends PageView {
     private static final int MOST_NEXT = 4;
 
-    private final ViewContext desk;
-    private final Session session;
     private final InventoryModel model;
     private final BackgroundTask asking = new BackgroundTask();
     private final VBox content = new VBox(14);
@@ -46,16 +48,15 @@ public final class OverviewView extends VBox {
     private @Nullable KeyturnException unreadTokens;
 
     public OverviewView(ViewContext desk, InventoryModel model) {
-        this.desk = desk;
-        this.session = desk.session();
+        super(desk);
         this.model = model;
         ScrollPane scrolling = Views.scrolling(content);
         setVgrow(scrolling, Priority.ALWAYS);
         // The scroll bar lies in the page's margin.
         setMargin(scrolling, new Insets(0, -16, 0, 0));
         content.setPadding(new Insets(0, 16, 0, 0));
-        getStyleClass().add("page");
-        getChildren().addAll(new ScanHeader(desk, model, Texts.get("view.overview"), model.chosen::get), scrolling);
+
+        getChildren().addAll(new ScanHeader(desk, model, Page.OVERVIEW, model.chosen::get), scrolling);
         ScanHeader.acceptDrops(desk, this);
         session.cluster.subscribe((before, now) -> {
             tokens = null;
@@ -81,6 +82,7 @@ public final class OverviewView extends VBox {
                 sceneProperty());
     }
 
+    @Override
     public void refresh() {
         model.scan();
         askForTokens();
@@ -109,7 +111,7 @@ public final class OverviewView extends VBox {
             return;
         }
         Node focused = getScene().getFocusOwner();
-        boolean inside = focused != null && Views.lineage(focused).anyMatch(content::equals);
+        boolean inside = Keyboard.isWithin(content);
         List<Node> parts = parts();
         // A button that is replaced between its press and its release would do nothing.
         if (wordsIn(parts).equals(wordsIn(content.getChildren()))) {
@@ -144,10 +146,7 @@ public final class OverviewView extends VBox {
         List<Node> parts = new ArrayList<>();
         parts.add(tiles(inventory, scanned));
         List<Concern> concerns = concerns(inventory);
-        Node needs = panel(
-                Views.panelHeader(Texts.get("overview.needs")),
-                concerns,
-                scanned ? "overview.calm" : "overview.waiting");
+        Node needs = panel(Texts.get("overview.needs"), concerns, scanned ? "overview.calm" : "overview.waiting");
         List<Concern> setup = session.chosenCluster().isEmpty()
                 ? List.of()
                 : SetupChecklist.of(desk, tokens == null || tokens.map() != null, inventory);
@@ -156,9 +155,7 @@ public final class OverviewView extends VBox {
                 && concerns.stream().noneMatch(each -> each.tone() == Tone.DANGER);
         parts.add(needs);
         if (!setup.isEmpty()) {
-            parts.add(
-                    fresh ? 1 : 2,
-                    panel(Views.panelHeader(Texts.get("setup.title", session.cluster.get())), setup, ""));
+            parts.add(fresh ? 1 : 2, panel(Texts.get("setup.title", desk.cluster()), setup, ""));
         }
         parts.add(Notice.ofUnchecked(inventory.unchecked()));
         List<Concern> next = inventory.items().stream()
@@ -166,17 +163,10 @@ public final class OverviewView extends VBox {
                 .limit(MOST_NEXT)
                 .map(item -> next(inventory, item))
                 .toList();
-        parts.add(panel(
-                Views.panelHeader(
-                        Texts.get("overview.next"),
-                        Views.button(
-                                Texts.get("overview.timeline"),
-                                () -> desk.navigation().showExpiry(ItemFilter.Sort.ALL),
-                                Styles.FLAT,
-                                Styles.ACCENT,
-                                "row-action")),
-                next,
-                scanned ? "overview.undated" : "overview.waiting"));
+        Runnable showAll = () -> desk.navigation().showExpiry(ItemFilter.Sort.ALL);
+        Button timeline =
+                Views.button(Texts.get("overview.timeline"), showAll, Styles.FLAT, Styles.ACCENT, "row-action");
+        parts.add(panel(Texts.get("overview.next"), next, scanned ? "overview.undated" : "overview.waiting", timeline));
         if (!inventory.notes().isEmpty()) {
             parts.add(Notice.of(
                     Tone.NEUTRAL,
@@ -212,49 +202,28 @@ public final class OverviewView extends VBox {
     }
 
     private Node tiles(Inventory inventory, boolean scanned) {
-        HBox tiles = new HBox(12);
+        List<Node> tiles = new ArrayList<>();
         if (session.chosenConsul().isPresent()) {
             Optional<TokenFacts> facts = Optional.ofNullable(tokens);
-            tiles.getChildren()
-                    .addAll(
-                            tile("tokens", facts.map(each -> each.tokens().all().size()), Tone.NEUTRAL),
-                            tile("late", facts.map(each -> each.overdue().size()), Tone.WARNING),
-                            tile(
-                                    "unheld",
-                                    facts.filter(each -> each.map() != null)
-                                            .map(each -> each.unheld().size()),
-                                    Tone.NEUTRAL),
-                            tile(
-                                    "ghosts",
-                                    session.ghosts
-                                            .get()
-                                            .of(session.cluster.get())
-                                            .map(last -> last.ghosts().size()),
-                                    Tone.DANGER));
+            Optional<TokenFacts> mapped = facts.filter(each -> each.map() != null);
+            Optional<GhostCounts.Last> ghosts = session.ghosts.get().of(desk.cluster());
+            tiles.add(tile("tokens", facts.map(each -> each.tokens().all().size()), Tone.NEUTRAL));
+            tiles.add(tile("late", facts.map(each -> each.overdue().size()), Tone.WARNING));
+            tiles.add(tile("unheld", mapped.map(each -> each.unheld().size()), Tone.NEUTRAL));
+            tiles.add(tile("ghosts", ghosts.map(last -> last.ghosts().size()), Tone.DANGER));
         }
-        tiles.getChildren()
-                .addAll(
-                        tile(
-                                "critical",
-                                Optional.of(inventory.count(Finding.Severity.CRITICAL))
-                                        .filter(any -> scanned),
-                                Tone.DANGER),
-                        tile(
-                                "warnings",
-                                Optional.of(inventory.count(Finding.Severity.WARNING))
-                                        .filter(any -> scanned),
-                                Tone.WARNING));
-        return tiles;
+        Optional<Inventory> known = scanned ? Optional.of(inventory) : Optional.empty();
+        tiles.add(tile("critical", known.map(all -> all.count(Finding.Severity.CRITICAL)), Tone.DANGER));
+        tiles.add(tile("warnings", known.map(all -> all.count(Finding.Severity.WARNING)), Tone.WARNING));
+        return new HBox(12, tiles.toArray(Node[]::new));
     }
 
-    private static Node panel(HBox header, List<Concern> rows, String emptyKey) {
-        VBox panel = new VBox(header);
-        panel.getStyleClass().add("panel");
-        panel.getChildren()
-                .addAll(
-                        rows.isEmpty()
-                                ? List.of(Views.paragraph(Texts.get(emptyKey), "muted", "panel-body"))
-                                : rows.stream().map(Concern::draw).toList());
+    private static Node panel(String title, List<Concern> rows, String emptyKey, Node... actions) {
+        VBox panel = Views.styled(new VBox(Views.panelHeader(title, actions)), "panel");
+        rows.forEach(row -> panel.getChildren().add(row.draw()));
+        if (rows.isEmpty()) {
+            panel.getChildren().add(Views.paragraph(Texts.get(emptyKey), "muted", "panel-body"));
+        }
         return panel;
     }
 
@@ -264,11 +233,8 @@ public final class OverviewView extends VBox {
                 count.map(known -> "%,d".formatted(known.longValue())).orElse("\u2013"), "tile-figure");
         figure.setId("count-" + key);
         VBox tile = new VBox(figure, Views.paragraph(Texts.get("overview." + key), "muted"));
-        tile.getStyleClass()
-                .addAll(
-                        "tile",
-                        (count.filter(known -> known.longValue() > 0).isPresent() ? ifAny : Tone.NEUTRAL).style());
+        Tone tone = count.filter(known -> known.longValue() > 0).isPresent() ? ifAny : Tone.NEUTRAL;
         tile.setPrefWidth(100);
-        return Views.growing(tile);
+        return Views.growing(Views.styled(tile, "tile", tone.style()));
     }
 }

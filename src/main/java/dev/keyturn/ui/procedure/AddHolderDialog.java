@@ -6,7 +6,6 @@ import atlantafx.base.theme.Styles;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.procedure.Pause;
-import dev.keyturn.procedure.Plan;
 import dev.keyturn.procedure.Procedures;
 import dev.keyturn.procedure.Resumption;
 import dev.keyturn.token.holder.Holder;
@@ -28,7 +27,6 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import javafx.beans.property.BooleanProperty;
-import javafx.scene.Node;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.ScrollPane;
 import javafx.scene.control.ToggleButton;
@@ -66,11 +64,10 @@ final class AddHolderDialog {
         VBox rows = new VBox(8);
         // After a leak, nothing gets the new secret unless a person ticks it. Neither is anything restarted that the
         // last search has found.
-        missed.forEach(holder -> rows.getChildren()
-                .add(row(
-                        holder,
-                        !revoked && !(holder instanceof RestartHolder || holder instanceof ProcessHolder),
-                        deciding)));
+        for (Holder holder : missed) {
+            boolean ticked = !revoked && !(holder instanceof RestartHolder || holder instanceof ProcessHolder);
+            rows.getChildren().add(row(holder, ticked, deciding));
+        }
         ScrollPane list = Views.scrolling(rows);
         list.setMaxHeight(240);
         Views.show(list, !missed.isEmpty());
@@ -89,19 +86,16 @@ final class AddHolderDialog {
 
     /** A unit's name is only a guess, so it goes into the fields, for all the nodes that need it. */
     private void editCommands(List<Holder> missed) {
-        missed.stream()
-                .filter(each -> each instanceof RestartHolder)
-                .findFirst()
-                .ifPresent(first -> {
-                    List<Holder> alike = missed.stream()
-                            .filter(each -> each instanceof RestartHolder
-                                    && each.argument().equals(first.argument()))
-                            .toList();
-                    editor.fill(first.withNodes(alike.stream()
-                            .flatMap(each -> each.nodes().stream())
-                            .toList()));
-                    missed.removeAll(alike);
-                });
+        List<Holder> restarts =
+                missed.stream().filter(RestartHolder.class::isInstance).toList();
+        if (!restarts.isEmpty()) {
+            String unit = restarts.get(0).argument();
+            List<Holder> alike = restarts.stream()
+                    .filter(each -> each.argument().equals(unit))
+                    .toList();
+            editor.fill(alike);
+            missed.removeAll(alike);
+        }
     }
 
     private Region row(Holder holder, boolean ticked, boolean dismissable) {
@@ -157,22 +151,7 @@ final class AddHolderDialog {
     /** It opens over the choice, so that Cancel leads back to that. */
     private void preview(Resumption change, Dialogs.Handle choice) {
         List<Holder> added = new ArrayList<>(change.added());
-        PlanPage page = new PlanPage(desk, new PlanPage.Request() {
-            @Override
-            public List<Node> details(Plan plan, Runnable replan) {
-                return List.of();
-            }
-
-            @Override
-            public Optional<Consumer<List<Holder>>> holderSink() {
-                return Optional.of(added::addAll);
-            }
-
-            @Override
-            public void change() {
-                planDialog.close();
-            }
-        });
+        PlanPage page = new PlanPage(desk, () -> Optional.of(added::addAll), () -> planDialog.close());
         page.setPrefSize(WIDTH, 340);
         page.getStyleClass().add("flush");
         plan(page, () -> Resumption.choosing(List.copyOf(added), change.dismissed()));
@@ -189,7 +168,7 @@ final class AddHolderDialog {
     }
 
     private void plan(PlanPage page, Supplier<Resumption> wanted) {
-        Procedures procedures = desk.session().workspace.procedures();
+        Procedures procedures = desk.workspace().procedures();
         Resumption change = wanted.get();
         page.make(() -> procedures.preview(rotation.id(), change).get(0), () -> plan(page, wanted));
     }

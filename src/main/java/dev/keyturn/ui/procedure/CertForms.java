@@ -3,14 +3,12 @@ package dev.keyturn.ui.procedure;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import atlantafx.base.theme.Styles;
 import dev.keyturn.base.AtomicFiles;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.OutputFolder;
 import dev.keyturn.cert.renewal.CertRotation;
 import dev.keyturn.pki.file.CertificateFile;
 import dev.keyturn.procedure.Resumption;
-import dev.keyturn.ui.common.Dialogs;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
@@ -28,45 +26,37 @@ import org.jspecify.annotations.Nullable;
 record CertForms(ViewContext desk, CertRotation rotation) {
     /** Asks for what a pause needs to be told: nodes to leave out, a key's path, or a folder. */
     void amend(Consumer<Resumption> resume) {
-        Form form = new Form();
-        TextField without = form.text("cert.without", "");
-        form.beside(without, NodePicker.button(desk, without));
-        TextField key =
-                form.text("cert.key", requireNonNullElse(rotation.request().key(), ""));
+        Form form = new Form(desk);
+        TextField without = NodePicker.field(desk, form, "cert.without");
+        TextField key = form.text("cert.key", rotation.request().key());
         TextField out =
                 form.path("cert.out", requireNonNullElse(rotation.request().out(), ""), Views::browseFolder);
         key.setVisible(rotation.kind() == CertRotation.Kind.CA
                 && desk.session().chosenConsul().isPresent());
         out.setVisible(rotation.kind() != CertRotation.Kind.CONNECT);
         form.add(Views.paragraph(Texts.get("cert.amend.text"), "muted"));
-        Consumer<Dialogs.Handle> submit = dialog -> form.attempt(() -> {
+        form.open(Texts.get("cert.amend.title"), "action.resume", () -> {
             Resumption.NodeChoices choices = new Resumption.NodeChoices(
                     Form.nodes(without),
                     Form.optional(key, path -> path),
                     Form.optional(out, path -> OutputFolder.at(path).toString()),
                     null);
-            dialog.close();
+            form.close();
             resume.accept(Resumption.AS_IT_IS.withNodes(choices));
         });
-        desk.dialogs().ask(Texts.get("cert.amend.title"), form, Texts.get("action.resume"), Styles.ACCENT, submit);
     }
 
     void writeForClients(Notice outcome) {
-        Form form = new Form();
+        Form form = new Form(desk);
         TextField folder = form.path("cert.files.folder", "", Views::browseFolder);
         TextField certificate = form.path("cert.files.reissue", "", Views::browse);
         certificate.setVisible(!rotation.reverse() && rotation.marks().contains(CertRotation.Mark.NEW_SIGNS));
         form.add(Views.paragraph(Texts.get("cert.files.text"), "muted"));
-        form.open(
-                desk,
-                Texts.get("cert.files.title"),
-                Texts.get("cert.files.action"),
-                () -> {
-                    OutputFolder output = OutputFolder.at(Form.required(folder));
-                    Path old = Form.optional(certificate, InputFiles::path);
-                    return () -> write(old, output);
-                },
-                done -> outcome.show(Tone.SUCCESS, done, ""));
+        form.open(Texts.get("cert.files.title"), "cert.files.action", () -> {
+            OutputFolder output = OutputFolder.at(Form.required(folder));
+            Path old = Form.optional(certificate, InputFiles::path);
+            form.send(() -> write(old, output), done -> outcome.show(Tone.SUCCESS, done, ""));
+        });
     }
 
     /** Returns the text that tells what was written. */
@@ -74,7 +64,7 @@ record CertForms(ViewContext desk, CertRotation rotation) {
         List<CertificateFile> reissued = old == null
                 ? List.of()
                 : List.of(CertificateFile.read(InputFiles.read(old), old.toString(), List.of()));
-        List<Path> written = desk.session().workspace.renewals().writeForClients(rotation.id(), reissued, output);
+        List<Path> written = desk.workspace().renewals().writeForClients(rotation.id(), reissued, output);
         String names =
                 written.stream().map(file -> file.getFileName().toString()).collect(joining(", "));
         return Texts.get("cert.files.done", names, AtomicFiles.folderOf(written.get(0)));

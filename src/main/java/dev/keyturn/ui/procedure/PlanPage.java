@@ -13,6 +13,7 @@ import dev.keyturn.token.holder.RestartHolder;
 import dev.keyturn.token.plan.BatchPlan;
 import dev.keyturn.token.plan.TokenPlan;
 import dev.keyturn.ui.common.BackgroundTask;
+import dev.keyturn.ui.common.Keyboard;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Placeholder;
 import dev.keyturn.ui.common.SecretClipboard;
@@ -39,12 +40,12 @@ import java.util.stream.Stream;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
 import javafx.beans.value.ObservableValue;
-import javafx.fxml.FXML;
 import javafx.geometry.Insets;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.Label;
+import javafx.scene.control.ScrollPane;
 import javafx.scene.control.TitledPane;
 import javafx.scene.layout.FlowPane;
 import javafx.scene.layout.HBox;
@@ -58,27 +59,6 @@ import org.kordamp.ikonli.javafx.FontIcon;
 
 /** Shows a plan: its size in one line, what blocks it, its picture, what to beware of, and the steps folded away. */
 public final class PlanPage extends StackPane {
-    private static final Map<String, Ikon> PHASE_ICONS = Map.of(
-            "issue",
-            Feather.PLUS_CIRCLE,
-            "deliver",
-            Feather.SEND,
-            "trial",
-            Feather.EYE,
-            "dismiss",
-            Feather.SLASH,
-            "edit",
-            Feather.EDIT_2,
-            "step 1",
-            Feather.PLUS_CIRCLE,
-            "step 2",
-            Feather.SHIELD,
-            "step 3",
-            Feather.AWARD,
-            "step 4",
-            Feather.USERS,
-            "step 5",
-            Feather.MINUS_CIRCLE);
 
     private static final int MOST_UNFOLDED = 30;
 
@@ -90,30 +70,30 @@ public final class PlanPage extends StackPane {
     private Subscription following = Subscription.EMPTY;
     private final ViewContext desk;
     private final Request request;
+    private final Runnable change;
+    private final VBox content = Views.styled(new VBox(), "sheet-body");
+    private final Placeholder state = new Placeholder();
     private Runnable replan = () -> {};
 
     /** What the plan was made from, as far as its page needs that. */
     public interface Request {
         /** Returns what stands between a plan's blockers and its steps. {@code replan} makes the plan again. */
-        List<Node> details(Plan plan, Runnable replan);
+        default List<Node> details(Plan plan, Runnable replan) {
+            return List.of();
+        }
 
         /** Returns what adds holders to the request, if it takes any. */
         Optional<Consumer<List<Holder>>> holderSink();
-
-        /** Goes back to where the request is made. */
-        void change();
     }
 
-    @FXML
-    private VBox content;
-
-    @FXML
-    private Placeholder state;
-
-    public PlanPage(ViewContext desk, Request request) {
+    /** {@code change} goes back to where the request is made. */
+    public PlanPage(ViewContext desk, Request request, Runnable change) {
         this.desk = desk;
         this.request = request;
-        Views.loadInto(this, "plan-page.fxml");
+        this.change = change;
+        ScrollPane scrolling = Views.spoken(Texts.get("wizard.step.plan"), Views.reading(content));
+        scrolling.setHbarPolicy(ScrollPane.ScrollBarPolicy.NEVER);
+        getChildren().addAll(scrolling, state);
         Session session = desk.session();
         // A remedy changes one of these, or is carried out in another view.
         sceneProperty().subscribe((before, scene) -> {
@@ -143,7 +123,7 @@ public final class PlanPage extends StackPane {
     }
 
     /** Returns a button that copies the command which carries the plan out. */
-    Button copyButton() {
+    public Button copyButton() {
         Button copy = SecretClipboard.button(
                 "plan.copy", Feather.TERMINAL, () -> requireNonNull(plan.get()).asCommand());
         copy.disableProperty().bind(plan.isNull());
@@ -157,9 +137,7 @@ public final class PlanPage extends StackPane {
 
     public void discard() {
         planning.cancel();
-        if (getScene() != null
-                && getScene().getFocusOwner() != null
-                && Views.lineage(getScene().getFocusOwner()).anyMatch(content::equals)) {
+        if (Keyboard.isWithin(content)) {
             requestFocus();
         }
         plan.set(null);
@@ -192,9 +170,8 @@ public final class PlanPage extends StackPane {
 
     private Node picture(TokenPlan made) {
         Map<Holder, Mark> marks = new LinkedHashMap<>();
-        made.deliveries()
-                .forEach(each -> marks.put(
-                        each.holder(), new Mark(Tone.INFO, Feather.ARROW_RIGHT, Texts.get("picture.planned"), "")));
+        Mark planned = new Mark(Tone.INFO, Feather.ARROW_RIGHT, Texts.get("picture.planned"), "");
+        made.deliveries().forEach(each -> marks.put(each.holder(), planned));
         holdersLifting(made.blockers()).forEach(holder -> marks.put(holder, Mark.danger("picture.missed")));
         TokenPicture picture = new TokenPicture(desk);
         picture.show(made.subject(), marks, Views.paragraph(Texts.get("picture.none"), "muted", "empty-card"));
@@ -204,10 +181,9 @@ public final class PlanPage extends StackPane {
     /** They are open from the start only where nothing else tells what would happen. */
     private static Node steps(Plan made) {
         VBox phases = new VBox(8);
-        TitledPane pane = new TitledPane(Texts.get("plan.steps", made.steps().size()), phases);
-        pane.setId("plan-steps");
-        pane.getStyleClass().add("disclosure");
-        pane.setAnimated(false);
+        TitledPane pane = Views.withId(
+                "plan-steps",
+                Views.disclosure(Texts.get("plan.steps", made.steps().size()), phases));
         pane.setExpanded(!(made instanceof TokenPlan)
                 && !(made instanceof BatchPlan)
                 && made.steps().size() <= MOST_UNFOLDED);
@@ -259,8 +235,7 @@ public final class PlanPage extends StackPane {
                                 sink.accept(lifting);
                                 replan.run();
                             }));
-                case CHANGE_REQUEST ->
-                    Optional.of(RemedyButtons.button(remedy, Texts.of("remedy", remedy), request::change));
+                case CHANGE_REQUEST -> Optional.of(RemedyButtons.button(remedy, Texts.of("remedy", remedy), change));
                 default -> RemedyButtons.of(desk, remedy);
             };
             button.ifPresent(buttons.getChildren()::add);
@@ -305,14 +280,23 @@ public final class PlanPage extends StackPane {
 
     /** A phase that has no icon of its own is a node. */
     private static Node phase(String phase, List<String> changes) {
-        Ikon icon = PHASE_ICONS.get(phase);
+        Ikon icon = switch (phase) {
+            case "issue", "step 1" -> Feather.PLUS_CIRCLE;
+            case "deliver" -> Feather.SEND;
+            case "trial" -> Feather.EYE;
+            case "dismiss" -> Feather.SLASH;
+            case "edit" -> Feather.EDIT_2;
+            case "step 2" -> Feather.SHIELD;
+            case "step 3" -> Feather.AWARD;
+            case "step 4" -> Feather.USERS;
+            case "step 5" -> Feather.MINUS_CIRCLE;
+            default -> null;
+        };
         Label name = Views.paragraph(
                 icon == null ? PlainText.line(phase) : Character.toUpperCase(phase.charAt(0)) + phase.substring(1),
                 "phase-name");
         name.setGraphic(new FontIcon(requireNonNullElse(icon, Feather.SERVER)));
         name.setPrefWidth(110);
-        HBox row = new HBox(name, Views.growing(Views.bullets(changes)));
-        row.getStyleClass().add("phase");
-        return row;
+        return Views.styled(new HBox(name, Views.growing(Views.bullets(changes))), "phase");
     }
 }

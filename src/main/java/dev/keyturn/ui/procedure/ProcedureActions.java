@@ -22,8 +22,6 @@ import dev.keyturn.ui.session.Form;
 import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import javafx.scene.Node;
@@ -33,9 +31,7 @@ import javafx.scene.control.Tooltip;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
-import org.kordamp.ikonli.Ikon;
 import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
 
 /**
  * Makes buttons of a procedure's actions, and carries them out after the questions that go before.
@@ -43,26 +39,22 @@ import org.kordamp.ikonli.javafx.FontIcon;
  * @param outcome shows what an action has done besides moving the procedure on
  */
 record ProcedureActions(ViewContext desk, Notice outcome, Runnable beforeEach) {
-    private static final Map<OpenAction.Type, Ikon> ICONS = Map.of(
-            OpenAction.Type.RESUME,
-            Feather.PLAY,
-            OpenAction.Type.COPY_SECRET,
-            Feather.COPY,
-            OpenAction.Type.ROLL_BACK,
-            Feather.ROTATE_CCW,
-            OpenAction.Type.CLIENT_FILES,
-            Feather.DOWNLOAD);
 
     Button button(Status status, OpenAction action) {
         Button button = Views.unshrinkable(new Button(action.label()));
         button.setId(action.type().name().toLowerCase(Locale.ROOT).replace('_', '-'));
-        Optional.ofNullable(ICONS.get(action.type())).ifPresent(icon -> button.setGraphic(new FontIcon(icon)));
+        switch (action.type()) {
+            case RESUME -> Views.withIcon(Feather.PLAY, button);
+            case COPY_SECRET ->
+                Views.withIcon(Feather.COPY, button).setTooltip(new Tooltip(Texts.get("action.secret.tip")));
+            case ROLL_BACK -> Views.withIcon(Feather.ROTATE_CCW, button);
+            case CLIENT_FILES -> Views.withIcon(Feather.DOWNLOAD, button);
+            default -> {}
+        }
         if (action.rank() == OpenAction.Rank.PRIMARY) {
             button.getStyleClass().add(Styles.ACCENT);
         }
-        if (action.type() == OpenAction.Type.COPY_SECRET) {
-            button.setTooltip(new Tooltip(Texts.get("action.secret.tip")));
-        }
+
         button.setOnAction(event -> perform(status, action, button));
         return button;
     }
@@ -79,7 +71,7 @@ record ProcedureActions(ViewContext desk, Notice outcome, Runnable beforeEach) {
             case CLIENT_FILES -> certForms(status).writeForClients(outcome);
             case COPY_SECRET ->
                 desk.inBackground(
-                        () -> desk.session().workspace.rotations().revealSecret(action.id()),
+                        () -> desk.workspace().rotations().revealSecret(action.id()),
                         secret -> desk.session().clipboard.copy(secret, source));
             case ROLL_BACK -> rollBack(status, action);
             case FORGET -> ask(status.forgetQuestion(), () -> forget(status));
@@ -128,19 +120,14 @@ record ProcedureActions(ViewContext desk, Notice outcome, Runnable beforeEach) {
     }
 
     private void skip(Status status, OpenAction action) {
-        Form form = new Form();
-        form.add(Views.paragraph(Texts.get("batch.skip.text")));
+        Form form = new Form(desk, Views.paragraph(Texts.get("batch.skip.text")));
         TextField limit =
                 form.text("batch.skip", String.valueOf(action.resumption().skip()));
-        form.open(
-                desk,
-                Texts.get("batch.skip.title"),
-                Texts.get("action.resume"),
-                () -> {
-                    int number = Form.number(limit);
-                    return () -> number;
-                },
-                number -> resume(status, Resumption.AS_IT_IS.skipping(number)));
+        form.open(Texts.get("batch.skip.title"), "action.resume", () -> {
+            Resumption skipping = Resumption.AS_IT_IS.skipping(Form.number(limit));
+            form.close();
+            resume(status, skipping);
+        });
     }
 
     private void rollBack(Status status, OpenAction action) {
@@ -176,8 +163,7 @@ record ProcedureActions(ViewContext desk, Notice outcome, Runnable beforeEach) {
         if (!question.items().isEmpty()) {
             Region items =
                     Views.lines(question.items().stream().map(PlainText::line).toList());
-            items.getStyleClass().add("code");
-            body.getChildren().add(1, items);
+            body.getChildren().add(1, Views.styled(items, "code"));
         }
         body.getChildren().addAll(more);
         desk.dialogs().confirm(PlainText.line(question.title()), body, question.verb(), agreed);
@@ -188,6 +174,6 @@ record ProcedureActions(ViewContext desk, Notice outcome, Runnable beforeEach) {
     }
 
     private Procedures procedures() {
-        return desk.session().workspace.procedures();
+        return desk.workspace().procedures();
     }
 }

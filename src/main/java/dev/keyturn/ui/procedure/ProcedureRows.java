@@ -39,10 +39,10 @@ public final class ProcedureRows {
         if (!place.detail().isEmpty()) {
             text.getChildren().add(Views.paragraph(Texts.sentence(place.detail()), "muted"));
         }
-        HBox row = line(12, text, name + ": " + Texts.of("result", place.result()) + ". " + place.detail());
+        HBox row = Views.row(12, Views.growing(text));
+        row.setAccessibleText(name + ": " + Texts.of("result", place.result()) + ". " + place.detail());
         row.getChildren().addAll(buttonsFor(procedure, place));
-        row.getChildren().add(Mark.of(place.result(), "").badge());
-        return row;
+        return Views.append(row, Mark.of(place.result(), "").badge());
     }
 
     List<Node> buttonsFor(FollowedProcedure procedure, Status.Row place) {
@@ -67,18 +67,8 @@ public final class ProcedureRows {
         Button details = Views.button(
                 Texts.get("overview.details"), () -> actions.showMember(member), "row-action", Styles.FLAT);
         details.setAccessibleText(details.getText() + ": " + title);
-        HBox row = line(
-                10,
-                new VBox(2, Views.paragraph(title, "strong"), Views.paragraph(places, "mono", "muted")),
-                wave.getText() + ", " + title + ": " + badge.getText());
-        row.getChildren().add(0, wave);
-        row.getChildren().addAll(badge, details);
-        return row;
-    }
-
-    private static HBox line(double spacing, VBox text, String spoken) {
-        HBox row = Views.row(spacing, Views.growing(text));
-        row.setAccessibleText(spoken);
-        return row;
+        VBox text = new VBox(2, Views.paragraph(title, "strong"), Views.paragraph(places, "mono", "muted"));
+        HBox row = Views.row(10, wave, Views.growing(text), badge, details);
+        return Views.spoken(wave.getText() + ", " + title + ": " + badge.getText(), row);
     }
 }

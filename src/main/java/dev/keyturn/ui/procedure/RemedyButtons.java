@@ -4,6 +4,7 @@ import dev.keyturn.procedure.Remedy;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.Navigation;
+import dev.keyturn.ui.session.Page;
 import dev.keyturn.ui.session.ViewContext;
 import java.util.Locale;
 import java.util.Optional;
@@ -21,22 +22,18 @@ final class RemedyButtons {
             case ADD_HOST_ACCESS -> go::addHostAccess;
             case HOST_ACCESS -> () -> go.editHostAccess(null);
             case CONNECTION -> go::editCluster;
-            case NODES -> () -> go.showNode(desk.session().cluster.get(), "");
-            case STORES -> go::showSettings;
+            case NODES -> () -> go.show(desk.cluster(), Page.NODES, "");
+            case STORES -> () -> go.show(Page.SETTINGS);
             case APPROVE_COMMANDS -> go::approveCommands;
             case OWN_TOKENS -> go::createOwnTokens;
             case IMPORT_CA -> go::importAuthority;
-            case ROTATIONS -> go::showRotations;
+            case ROTATIONS -> () -> go.show(Page.ROTATIONS);
         };
         return Optional.ofNullable(action).map(run -> button(remedy, Texts.of("remedy", remedy), run));
     }
 
     static Button button(Remedy remedy, String text, Runnable action) {
-        return Views.button(
-                text,
-                action,
-                "row-action",
-                "remedy",
-                "remedy-" + remedy.name().toLowerCase(Locale.ROOT).replace('_', '-'));
+        String style = "remedy-" + remedy.name().toLowerCase(Locale.ROOT).replace('_', '-');
+        return Views.button(text, action, "row-action", "remedy", style);
     }
 }

@@ -24,7 +24,7 @@ import javafx.scene.shape.Rectangle;
 final class TrialBoard extends VBox {
     private final Label left = Views.growing(Views.paragraph("", "panel-title"));
     private final Label reason = Views.paragraph("", "muted");
-    private final ProgressBar bar = new ProgressBar();
+    private final ProgressBar bar = Views.progressBar("rotation.progress");
     private final VBox states = new VBox(6);
     private final FlowPane dots = new FlowPane(3, 3);
     private Map<String, TrialProgress.Agent> drawn = Map.of();
@@ -33,9 +33,7 @@ final class TrialBoard extends VBox {
         super(8);
         setId("trial-board");
         getStyleClass().addAll("panel", "panel-body");
-        bar.getStyleClass().add(Styles.SMALL);
-        bar.setMaxWidth(Double.MAX_VALUE);
-        bar.setAccessibleText(Texts.get("rotation.progress"));
+
         Button button = Views.button(Texts.get("board.restore"), restore, Styles.DANGER, Styles.BUTTON_OUTLINED);
         button.setId("restore-now");
         button.setTooltip(new Tooltip(Texts.get("board.restore.tip")));

@@ -44,9 +44,8 @@ final class BatchPage extends FormPage {
                         "batch.tokens.some",
                         Texts.few(tokens, each -> each.token().title()));
         form.add(heading("batch.tokens"), Views.paragraph(chosen, "muted"));
-        this.agents = form.text("batch.agents", "");
-        form.beside(agents, NodePicker.button(desk, agents));
-        this.olderThan = form.text("batch.older", "");
+        this.agents = NodePicker.field(desk, form, "batch.agents");
+        this.olderThan = form.text("batch.older");
 
         form.add(
                 heading("holders"),
@@ -62,11 +61,6 @@ final class BatchPage extends FormPage {
     BatchPage olderThan(Duration age) {
         olderThan.setText(Durations.format(age));
         return this;
-    }
-
-    @Override
-    public Node firstFocus() {
-        return agents;
     }
 
     @Override

@@ -13,12 +13,12 @@ import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.holders.NodePicker;
 import dev.keyturn.ui.session.Form;
 import dev.keyturn.ui.session.ViewContext;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import javafx.scene.Node;
 import javafx.scene.control.ComboBox;
 import javafx.scene.control.Label;
 import javafx.scene.control.TextField;
@@ -51,21 +51,19 @@ final class CertPage extends FormPage {
         form.add(text);
         kind = form.choice("cert.kind", renewing != null ? List.of(Kind.RENEWAL) : List.of(Kind.CA, Kind.CONNECT));
         kind.setVisible(renewing == null && consul);
-        nodes = form.text("cert.nodes", renewing == null ? "" : String.join(",", renewing));
-        hosts = form.text("cert.hosts", "");
-        authority.getItems().add(Optional.empty());
-        session.signers.get().forEach(each -> authority.getItems().add(Optional.of(each)));
-        authority.setConverter(Texts.converter(each ->
-                each.map(own -> PlainText.line(own.certificate().name())).orElse(Texts.get("cert.authority.new"))));
-        authority.setValue(Optional.empty());
-        form.add("cert.authority", authority);
-        name = form.text("cert.name", "");
-        authorityLifetime = form.text("cert.calife", "");
-        lifetime = form.text("cert.lifetime", "");
-        without = form.text("cert.without", "");
-        key = form.text("cert.key", "");
+        nodes = NodePicker.field(desk, form, "cert.nodes");
+        nodes.setText(renewing == null ? "" : String.join(",", renewing));
+        hosts = form.text("cert.hosts");
+        List<Optional<Authority>> offered = new ArrayList<>(List.of(Optional.empty()));
+        session.signers.get().forEach(each -> offered.add(Optional.of(each)));
+        form.add("cert.authority", Views.choices(authority, offered, CertPage::nameOf));
+        name = form.text("cert.name");
+        authorityLifetime = form.text("cert.calife");
+        lifetime = form.text("cert.lifetime");
+        without = NodePicker.field(desk, form, "cert.without");
+        key = form.text("cert.key");
         out = form.path("cert.out", "", Views::browseFolder);
-        Stream.of(nodes, without).forEach(field -> form.beside(field, NodePicker.button(desk, field)));
+
         Runnable arrange = () -> {
             Kind chosen = kind.getValue();
             text.setText(Texts.of("cert.text", chosen));
@@ -93,11 +91,6 @@ final class CertPage extends FormPage {
     }
 
     @Override
-    public Node firstFocus() {
-        return nodes.isVisible() ? nodes : kind.isVisible() ? kind : authority;
-    }
-
-    @Override
     Supplier<Plan> read() {
         CertRequest request = new CertRequest(
                 kind.getValue(),
@@ -122,5 +115,9 @@ final class CertPage extends FormPage {
     @Override
     public String action() {
         return Texts.get(kind.getValue() == Kind.RENEWAL ? "cert.start.renewal" : "cert.start.rollover");
+    }
+
+    private static String nameOf(Optional<Authority> offered) {
+        return offered.map(own -> PlainText.line(own.certificate().name())).orElse(Texts.get("cert.authority.new"));
     }
 }

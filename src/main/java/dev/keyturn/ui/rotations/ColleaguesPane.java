@@ -11,6 +11,7 @@ import dev.keyturn.ui.session.Session;
 import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
 import javafx.scene.Node;
+import javafx.scene.control.Button;
 import javafx.scene.layout.VBox;
 
 /** What other workstations are rotating on the chosen cluster. It asks only while it is on screen. */
@@ -59,18 +60,13 @@ final class ColleaguesPane extends VBox {
                 Texts.get("colleagues.busy", who, PlainText.count(claim.tokens().size() / 2, "token")),
                 PlainText.line(
                         Texts.get("colleagues.state", claim.id(), claim.phase(), session.when(claim.updated()))));
-        notice.getChildren()
-                .add(Views.button(Texts.get("colleagues.clear"), () -> clear(cluster, claim), "row-action"));
-        return notice;
+        Button clear = Views.button(Texts.get("colleagues.clear"), () -> clear(cluster, claim), "row-action");
+        return Views.append(notice, clear);
     }
 
     private void clear(String cluster, ClaimApi.Claim claim) {
-        Runnable clear = () -> session.workspace.rotations().clear(cluster, claim);
-        desk.dialogs()
-                .confirm(
-                        Texts.get("colleagues.clear.title", Texts.heading(claim.who())),
-                        Texts.get("colleagues.clear.text"),
-                        Texts.get("colleagues.clear.action"),
-                        () -> new BackgroundTask().run(clear, this::load, desk.dialogs()::report));
+        Runnable clear = () -> desk.change(() -> session.workspace.rotations().clear(cluster, claim), this::load);
+        String title = Texts.get("colleagues.clear.title", Texts.heading(claim.who()));
+        desk.dialogs().confirm(title, Texts.get("colleagues.clear.text"), Texts.get("colleagues.clear.action"), clear);
     }
 }

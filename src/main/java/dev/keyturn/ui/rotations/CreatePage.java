@@ -16,7 +16,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import javafx.scene.Node;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.TextField;
 import org.jspecify.annotations.Nullable;
@@ -35,27 +34,15 @@ final class CreatePage extends TaskPage {
         super(desk, "token.create");
         this.replacing = replacing;
         this.description = form.text("token.create.description", task.description());
-        this.lifetime = form.text("token.create.lifetime", "");
+        this.lifetime = form.text("token.create.lifetime");
         this.grants = new GrantsEditor(session, form, task.grants());
         this.holders = new HolderList(desk, form, task.holders());
-        form.add(
-                local,
-                heading("tokens.grants"),
-                grants,
-                heading("holders"),
-                Views.paragraph(
-                        replacing == null
-                                ? Texts.get("token.create.holders")
-                                : Texts.get(
-                                        "token.create.replacing",
-                                        Texts.heading(replacing.token().title())),
-                        "muted"),
-                holders);
-    }
-
-    @Override
-    public Node firstFocus() {
-        return description;
+        String where = replacing == null
+                ? Texts.get("token.create.holders")
+                : Texts.get(
+                        "token.create.replacing",
+                        Texts.heading(replacing.token().title()));
+        form.add(local, heading("tokens.grants"), grants, heading("holders"), Views.paragraph(where, "muted"), holders);
     }
 
     @Override

@@ -15,7 +15,6 @@ import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
-import javafx.scene.Node;
 import javafx.scene.control.TextField;
 import org.jspecify.annotations.Nullable;
 
@@ -45,14 +44,9 @@ final class EditPage extends TaskPage {
             token.token().grants().stream()
                     .filter(grant -> !task.grants().contains(grant))
                     .forEach(grants::add);
-            form.add(
-                    heading("edit.grants"),
-                    Views.paragraph(
-                            Texts.get(
-                                    task.grants().isEmpty() ? "edit.grants.text" : "edit.grants.removed",
-                                    Texts.few(task.grants(), Grant::label)),
-                            "muted"),
-                    grants);
+            String key = task.grants().isEmpty() ? "edit.grants.text" : "edit.grants.removed";
+            String text = Texts.get(key, Texts.few(task.grants(), Grant::label));
+            form.add(heading("edit.grants"), Views.paragraph(text, "muted"), grants);
         } else {
             form.add(heading("edit.holders"), Views.paragraph(Texts.get("edit.holders.text"), "muted"), holders);
         }
@@ -60,11 +54,6 @@ final class EditPage extends TaskPage {
             task.holders().forEach(madePrivate::add);
             form.add(heading("edit.private"), madePrivate);
         }
-    }
-
-    @Override
-    public Node firstFocus() {
-        return description;
     }
 
     @Override

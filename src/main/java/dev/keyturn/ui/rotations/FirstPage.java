@@ -3,6 +3,7 @@ package dev.keyturn.ui.rotations;
 import dev.keyturn.procedure.Plan;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.procedure.PlanPage;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -13,7 +14,7 @@ import javafx.scene.Node;
 import javafx.scene.layout.Region;
 
 /** The wizard's page on which the administrator says what is to be rotated, and for whom. */
-public interface FirstPage {
+public interface FirstPage extends PlanPage.Request {
     /** Returns its name among the wizard's steps. */
     default String name() {
         return Texts.get("wizard.step.holders");
@@ -41,12 +42,7 @@ public interface FirstPage {
     /** Reads the fields now, and gives the blocking work that makes the plan. Returns nothing if the page has shown a mistake. */
     Optional<Supplier<Plan>> request();
 
-    /** Returns what stands between a plan's blockers and its steps. {@code replan} makes the plan again. */
-    default List<Node> details(Plan plan, Runnable replan) {
-        return List.of();
-    }
-
-    /** Returns what adds holders to the request, if it takes any. */
+    @Override
     default Optional<Consumer<List<Holder>>> holderSink() {
         return Optional.empty();
     }

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import javafx.scene.Node;
 import javafx.scene.control.Label;
 import javafx.scene.control.ScrollPane;
 import javafx.scene.layout.Region;
@@ -18,13 +19,14 @@ import javafx.scene.layout.Region;
 abstract class FormPage implements FirstPage {
     final Session session;
     final String cluster;
-    final Form form = new Form();
-    private final ScrollPane root = Views.scrolling(form);
+    final Form form;
+    private final ScrollPane root;
 
     FormPage(ViewContext desk) {
         this.session = desk.session();
         this.cluster = session.cluster.get();
-        form.getStyleClass().add("sheet-body");
+        this.form = Views.styled(new Form(desk), "sheet-body");
+        this.root = Views.scrolling(form);
     }
 
     /** Returns the blocking work that makes the plan, or throws what is wrong with the fields. */
@@ -37,6 +39,11 @@ abstract class FormPage implements FirstPage {
     @Override
     public final Region root() {
         return root;
+    }
+
+    @Override
+    public Node firstFocus() {
+        return form.firstField();
     }
 
     @Override

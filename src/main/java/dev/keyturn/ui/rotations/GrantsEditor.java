@@ -10,18 +10,23 @@ import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.Form;
 import dev.keyturn.ui.session.Session;
 import java.util.List;
+import java.util.function.Consumer;
 import javafx.scene.control.Button;
 import javafx.scene.control.ComboBox;
 import javafx.scene.control.TextField;
+import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
 
 /** Lets the administrator put a token's grants together. Policies and roles are picked, and identities are typed. */
 final class GrantsEditor extends VBox {
+    private static final List<Grant.Kind> KINDS =
+            List.of(Grant.Kind.POLICY, Grant.Kind.ROLE, Grant.Kind.SERVICE_IDENTITY, Grant.Kind.NODE_IDENTITY);
+
     private final ChosenList<Grant> chosen =
             new ChosenList<>(grant -> grant.kind().words() + " " + grant.name());
     private final ComboBox<Grant.Kind> kind = new ComboBox<>();
-    private final ComboBox<Grant> existing = new ComboBox<>();
-    private final TextField name = new TextField();
+    private final ComboBox<Grant> existing = Views.withId("grant-existing", new ComboBox<>());
+    private final TextField name = Views.withId("grant-name", Views.prompted("grant.name", new TextField()));
     private List<Grant> all = List.of();
 
     /** The form shows why the cluster's policies cannot be listed. */
@@ -32,37 +37,27 @@ final class GrantsEditor extends VBox {
                 .forEach(chosen::add);
         kind.setId("grant-kind");
         kind.setAccessibleText(Texts.get("grant.kind"));
-        kind.setConverter(Texts.converter(each -> Texts.of("grant", each)));
-        kind.getItems()
-                .setAll(Grant.Kind.POLICY, Grant.Kind.ROLE, Grant.Kind.SERVICE_IDENTITY, Grant.Kind.NODE_IDENTITY);
-        kind.setValue(Grant.Kind.POLICY);
+        Views.choices(kind, "grant", KINDS);
         kind.valueProperty().subscribe(this::offer);
-        existing.setId("grant-existing");
+
         existing.setConverter(Texts.converter(grant -> PlainText.line(grant.name())));
         existing.setPromptText(Texts.get("grant.pick"));
         existing.setAccessibleText(existing.getPromptText());
-        name.setId("grant-name");
-        name.setPromptText(Texts.get("grant.name"));
-        name.setAccessibleText(name.getPromptText());
+
         Button add = Views.button(Texts.get("wizard.add"), this::addPicked);
         add.setId("add-grant");
         name.setOnAction(event -> {
             event.consume();
             addPicked();
         });
-        getChildren()
-                .addAll(
-                        chosen,
-                        Views.row(8, Views.unshrinkable(kind), Views.growing(existing), Views.growing(name), add));
+        HBox picking = Views.row(8, Views.unshrinkable(kind), Views.growing(existing), Views.growing(name), add);
+        getChildren().addAll(chosen, picking);
         String cluster = session.cluster.get();
-        new BackgroundTask()
-                .start(
-                        () -> session.workspace.tokens().grantNames(cluster),
-                        grants -> {
-                            all = grants;
-                            offer(kind.getValue());
-                        },
-                        form.result::show);
+        Consumer<List<Grant>> listed = grants -> {
+            all = grants;
+            offer(kind.getValue());
+        };
+        BackgroundTask.once(() -> session.workspace.tokens().grantNames(cluster), listed, form.result::show);
     }
 
     /** One that has been picked and not added counts too. Throws if there is none. */

@@ -149,7 +149,7 @@ final class HoldersPage implements FirstPage {
         searching.start(
                 () -> session.workspace.tokens().holders(cluster, token),
                 found -> {
-                    state.empty(Feather.SEARCH, Texts.get("wizard.none"), Texts.get("wizard.none.text"));
+                    state.empty(Feather.SEARCH, "wizard.none");
                     suggest(found.suggestions());
                     unchecked.showUnchecked(found.unchecked());
                 },
@@ -178,13 +178,8 @@ final class HoldersPage implements FirstPage {
 
     /** Ticks the holder, after adding it if it is not on offer. */
     private void choose(Holder holder) {
-        offered.putIfAbsent(
-                holder,
-                new Mark(
-                        Tone.NEUTRAL,
-                        Feather.PLUS,
-                        Texts.get("basis.added"),
-                        Texts.of(holder.nodes().isEmpty() ? "kind.effect" : "kind.effect.nodes", holder.kind())));
+        String effect = Texts.of(holder.nodes().isEmpty() ? "kind.effect" : "kind.effect.nodes", holder.kind());
+        offered.putIfAbsent(holder, new Mark(Tone.NEUTRAL, Feather.PLUS, Texts.get("basis.added"), effect));
         ticked.add(holder);
     }
 
@@ -203,21 +198,15 @@ final class HoldersPage implements FirstPage {
         if (guessed.isEmpty()) {
             return List.of();
         }
-        Button add = Views.button(
-                Texts.get("plan.possible.add", PlainText.count(guessed.size(), "agent")),
-                () -> {
-                    ticked.addAll(guessed);
-                    replan.run();
-                },
-                "row-action",
-                "add-possible");
-        return List.of(Notice.of(
-                Tone.WARNING,
-                Texts.get(
-                        "plan.possible",
-                        Texts.few(guessed, holder -> holder.nodes().get(0).text())),
-                Texts.get("plan.possible.text"),
-                add));
+        Runnable tickAll = () -> {
+            ticked.addAll(guessed);
+            replan.run();
+        };
+        String action = Texts.get("plan.possible.add", PlainText.count(guessed.size(), "agent"));
+        Button add = Views.button(action, tickAll, "row-action", "add-possible");
+        String agents = Texts.few(guessed, holder -> holder.nodes().get(0).text());
+        return List.of(
+                Notice.of(Tone.WARNING, Texts.get("plan.possible", agents), Texts.get("plan.possible.text"), add));
     }
 
     @Override
@@ -255,17 +244,11 @@ final class HoldersPage implements FirstPage {
                 || holders.stream().map(Holder::argument).distinct().count() > 1) {
             return List.of();
         }
-        return List.of(Views.button(
-                Texts.get("wizard.edit"),
-                () -> {
-                    holders.forEach(offered::remove);
-                    draw();
-                    editor.fill(holders.get(0)
-                            .withNodes(holders.stream()
-                                    .flatMap(each -> each.nodes().stream())
-                                    .toList()));
-                },
-                "row-action",
-                "edit-holder"));
+        Runnable edit = () -> {
+            holders.forEach(offered::remove);
+            draw();
+            editor.fill(holders);
+        };
+        return List.of(Views.button(Texts.get("wizard.edit"), edit, "row-action", "edit-holder"));
     }
 }

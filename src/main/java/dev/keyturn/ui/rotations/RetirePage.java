@@ -9,7 +9,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
-import javafx.scene.Node;
 
 /** Asks how long to watch after the deletion of some tokens that nothing is meant to use. */
 final class RetirePage extends TaskPage {
@@ -24,11 +23,6 @@ final class RetirePage extends TaskPage {
         }
         form.add(Views.paragraph(Texts.get("retire.text")));
         this.trial = form.add("wizard.trial", new TrialChoice());
-    }
-
-    @Override
-    public Node firstFocus() {
-        return trial;
     }
 
     @Override

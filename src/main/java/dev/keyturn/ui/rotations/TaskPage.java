@@ -5,7 +5,7 @@ import dev.keyturn.ui.session.ViewContext;
 
 /** The first page of a token's task. Its texts are under one key, which is the task's verb. */
 abstract class TaskPage extends FormPage {
-    private final String key;
+    final String key;
 
     TaskPage(ViewContext desk, String key) {
         super(desk);

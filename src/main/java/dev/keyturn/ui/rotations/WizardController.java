@@ -1,12 +1,6 @@
 package dev.keyturn.ui.rotations;
 
-import dev.keyturn.base.PlainText;
-import dev.keyturn.cert.renewal.CertRotation;
-import dev.keyturn.consul.acl.Grant;
 import dev.keyturn.procedure.Plan;
-import dev.keyturn.token.holder.Holder;
-import dev.keyturn.token.inventory.ListedToken;
-import dev.keyturn.ui.common.SecretClipboard;
 import dev.keyturn.ui.common.Stepper;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
@@ -15,10 +9,8 @@ import dev.keyturn.ui.procedure.ProcedurePane;
 import dev.keyturn.ui.session.Session;
 import dev.keyturn.ui.session.TaskView;
 import dev.keyturn.ui.session.ViewContext;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import javafx.beans.binding.Bindings;
 import javafx.beans.property.BooleanProperty;
@@ -30,9 +22,9 @@ import javafx.scene.control.ButtonBase;
 import javafx.scene.control.Label;
 import javafx.scene.control.TextField;
 import javafx.scene.input.KeyCode;
+import javafx.scene.layout.HBox;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.StackPane;
-import org.jspecify.annotations.Nullable;
 
 /** Leads to a rotation of tokens or of certificates: what it is for, its plan, its progress. It is a page, which the administrator can leave and come back to. */
 public final class WizardController implements TaskView {
@@ -45,6 +37,7 @@ public final class WizardController implements TaskView {
     private final ViewContext desk;
     private final FirstPage holders;
     private final PlanPage plan;
+    private final Button copyCommand;
     private final ProcedurePane progress;
     private final BooleanProperty starting = new SimpleBooleanProperty();
     private final Region root;
@@ -61,9 +54,6 @@ public final class WizardController implements TaskView {
 
     @FXML
     private StackPane pages;
-
-    @FXML
-    private Button copyCommand;
 
     @FXML
     private Label aside;
@@ -83,22 +73,8 @@ public final class WizardController implements TaskView {
     public WizardController(ViewContext desk, FirstPage holders, String heading, String where) {
         this.desk = desk;
         this.holders = holders;
-        this.plan = new PlanPage(desk, new PlanPage.Request() {
-            @Override
-            public List<Node> details(Plan made, Runnable replan) {
-                return holders.details(made, replan);
-            }
-
-            @Override
-            public Optional<Consumer<List<Holder>>> holderSink() {
-                return holders.holderSink();
-            }
-
-            @Override
-            public void change() {
-                back();
-            }
-        });
+        this.plan = new PlanPage(desk, holders, this::back);
+        this.copyCommand = Views.withId("copyCommand", plan.copyButton());
         this.progress = new ProcedurePane(desk);
         this.root = Views.load(this, "wizard.fxml");
         title.setText(heading);
@@ -106,7 +82,7 @@ public final class WizardController implements TaskView {
         start.setText(holders.action());
         next.disableProperty().bind(holders.searching());
         back.disableProperty().bind(starting);
-        copyCommand.disableProperty().bind(plan.plan.isNull());
+        ((HBox) aside.getParent()).getChildren().add(0, copyCommand);
         start.disableProperty()
                 .bind(Bindings.createBooleanBinding(() -> readyPlan().isEmpty(), plan.plan)
                         .or(starting));
@@ -156,57 +132,6 @@ public final class WizardController implements TaskView {
         progress.dispose();
     }
 
-    public static void open(ViewContext desk, ListedToken token) {
-        open(desk, token, List.of());
-    }
-
-    /** With no grants, the successor has the old token's. */
-    static void open(ViewContext desk, ListedToken token, List<Grant> grants) {
-        String cluster = desk.session().cluster.get();
-        String description = Texts.heading(token.token().description());
-        new WizardController(
-                desk,
-                new HoldersPage(desk, token, grants),
-                description.isEmpty() ? Texts.get("wizard.untitled") : Texts.get("wizard.title", description),
-                Texts.get("wizard.where", cluster, token.accessor()));
-    }
-
-    public static void open(ViewContext desk, List<ListedToken> tokens) {
-        String cluster = desk.session().cluster.get();
-        new WizardController(
-                desk,
-                new BatchPage(desk, tokens),
-                tokens.isEmpty()
-                        ? Texts.get("batch.title")
-                        : Texts.get("batch.title.some", PlainText.count(tokens.size(), "token")),
-                cluster);
-    }
-
-    public static void open(ViewContext desk, Duration olderThan) {
-        new WizardController(
-                desk,
-                new BatchPage(desk, List.of()).olderThan(olderThan),
-                Texts.get("batch.title"),
-                desk.session().cluster.get());
-    }
-
-    /** Renews that certificate alone or, given none, all that the nodes serve. */
-    public static void renew(ViewContext desk, List<String> nodes, @Nullable String certificate) {
-        new WizardController(
-                desk,
-                new CertPage(desk, nodes, certificate),
-                Texts.get("cert.renew.title"),
-                desk.session().cluster.get());
-    }
-
-    public static void rollOver(ViewContext desk, CertRotation.Kind kind) {
-        new WizardController(
-                desk,
-                new CertPage(desk, null, null).choosing(kind),
-                Texts.get("cert.rollover.title"),
-                desk.session().cluster.get());
-    }
-
     @FXML
     private void next() {
         holders.request().ifPresent(request -> {
@@ -245,11 +170,6 @@ public final class WizardController implements TaskView {
         });
     }
 
-    @FXML
-    private void copyCommand() {
-        Optional.ofNullable(plan.plan.get()).ifPresent(made -> SecretClipboard.copyText(made.asCommand(), copyCommand));
-    }
-
     /** A rotation that has started goes on, and stays in the Rotations view. */
     @FXML
     private void close() {
@@ -262,13 +182,8 @@ public final class WizardController implements TaskView {
 
     private void show(Page wanted) {
         page = wanted;
-        steps.show(
-                Stream.of(Page.values())
-                        .map(each -> each == Page.HOLDERS
-                                ? holders.name()
-                                : each == Page.PROGRESS ? holders.lastStep() : Texts.of("wizard.step", each))
-                        .toList(),
-                List.of(Page.values()).indexOf(page));
+        List<String> names = List.of(holders.name(), Texts.of("wizard.step", Page.PLAN), holders.lastStep());
+        steps.show(names, List.of(Page.values()).indexOf(page));
         pages.getChildren().setAll(page == Page.HOLDERS ? holders.root() : page == Page.PLAN ? plan : progress);
         // The last page has the rotation's own steps.
         Views.show(steps, page != Page.PROGRESS);

@@ -13,42 +13,36 @@ import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
-import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.layout.HBox;
-import javafx.scene.layout.Region;
+import javafx.scene.layout.Priority;
 import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
 
 /** Shows one registration's evidence, and the repairs that fit it. */
-final class GhostDetailsController {
+final class GhostDetailsController extends VBox {
     private final ViewContext desk;
     private final BiConsumer<Repair, String> repaired;
-    private final Region root;
-
-    @FXML
-    private Label title;
-
-    @FXML
-    private HBox actions;
-
-    @FXML
-    private VBox body;
+    private final Label title = Views.paragraph("", "panel-title");
+    private final HBox actions = Views.unshrinkable(Views.row(8));
+    private final VBox body = Views.styled(new VBox(10), "panel-body");
 
     GhostDetailsController(ViewContext desk, BiConsumer<Repair, String> repaired) {
         this.desk = desk;
         this.repaired = repaired;
-        this.root = Views.load(this, "ghost-details.fxml");
-    }
-
-    Region root() {
-        return root;
+        HBox header = Views.panelHeader(title, actions);
+        header.setMinHeight(USE_PREF_SIZE);
+        Node evidence = Views.spoken(Texts.get("services.evidence"), Views.reading(body));
+        setVgrow(evidence, Priority.ALWAYS);
+        setMinHeight(170);
+        getStyleClass().add("panel");
+        getChildren().addAll(header, evidence);
     }
 
     void show(@Nullable Finding row) {
-        root.setVisible(row != null);
+        setVisible(row != null);
         List<Node> parts = body.getChildren();
         parts.clear();
         if (row == null) {
@@ -82,7 +76,8 @@ final class GhostDetailsController {
 
     private Button button(Finding row, Repair.Action action) {
         Button button = Views.button(
-                Texts.of("repair", action) + "\u2026", () -> RepairController.open(desk, row, action, repaired));
+                Texts.of("repair", action) + "\u2026",
+                () -> new RepairController(desk.session(), row, action, repaired).open(desk.dialogs()));
         button.setId(action.word());
         if (row.isUsualRemedy(action)) {
             button.getStyleClass().add(Styles.ACCENT);

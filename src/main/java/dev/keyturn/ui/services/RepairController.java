@@ -12,29 +12,28 @@ import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Dialogs;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.SecretClipboard;
+import dev.keyturn.ui.common.Sheet;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.Session;
 import dev.keyturn.ui.session.TokenPicker;
-import dev.keyturn.ui.session.ViewContext;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import javafx.application.Platform;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
-import javafx.fxml.FXML;
+import javafx.geometry.Insets;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
-import javafx.scene.control.Label;
-import javafx.scene.control.ProgressIndicator;
-import javafx.scene.layout.Region;
+import javafx.scene.control.ScrollPane;
 import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
+import org.kordamp.ikonli.feather.Feather;
 
 /** Previews one repair, and carries it out. */
-final class RepairController {
+final class RepairController extends Sheet {
     private final Session session;
     private final String cluster;
     private final Finding row;
@@ -43,30 +42,10 @@ final class RepairController {
     private final ObjectProperty<@Nullable Repair> preview = new SimpleObjectProperty<>();
     private final BackgroundTask previewing = new BackgroundTask();
     private final BackgroundTask repairing = new BackgroundTask();
-    private Dialogs.Handle dialog = () -> {};
+    private final VBox content = body();
 
-    @FXML
-    private Label title;
-
-    @FXML
-    private VBox choosing;
-
-    @FXML
-    private VBox content;
-
-    @FXML
-    private Button copyCommand;
-
-    @FXML
-    private ProgressIndicator working;
-
-    @FXML
-    private Button cancel;
-
-    @FXML
-    private Button carryOut;
-
-    private RepairController(Session session, Finding row, Repair.Action action, BiConsumer<Repair, String> repaired) {
+    RepairController(Session session, Finding row, Repair.Action action, BiConsumer<Repair, String> repaired) {
+        super(Texts.get("repair.name"), 720);
         this.session = session;
         this.cluster = session.cluster.get();
         this.row = row;
@@ -74,36 +53,36 @@ final class RepairController {
         this.repaired = repaired;
     }
 
-    static void open(ViewContext desk, Finding row, Repair.Action action, BiConsumer<Repair, String> repaired) {
-        RepairController controller = new RepairController(desk.session(), row, action, repaired);
-        Region card = Views.load(controller, "repair.fxml");
-        Node search = controller.choosing.lookup(".text-field");
-        controller.dialog =
-                desk.dialogs().open(card, search == null ? controller.cancel : search, controller.cancel::fire);
-    }
-
-    @FXML
-    private void initialize() {
-        title.setText(Texts.get(
-                "repair.title",
-                Texts.of("repair", action),
-                Texts.heading(FindingTexts.name(row)),
-                Texts.heading(row.node())));
-        carryOut.setText(Texts.of("repair", action));
-        carryOut.getStyleClass().add(action == Repair.Action.REMOVE ? Styles.DANGER : Styles.ACCENT);
-        carryOut.disableProperty().bind(preview.isNull().or(repairing.running()));
-        copyCommand.disableProperty().bind(preview.isNull());
+    void open(Dialogs dialogs) {
+        String verb = Texts.of("repair", action);
+        title.setText(
+                Texts.get("repair.title", verb, Texts.heading(FindingTexts.name(row)), Texts.heading(row.node())));
+        Button copy = SecretClipboard.button(
+                "plan.copy",
+                Feather.TERMINAL,
+                () -> requireNonNull(preview.get()).asCommand());
+        Button cancel = Views.button(Texts.get("cancel"), this::cancel);
+        Button carryOut =
+                Views.button(verb, this::carryOut, action == Repair.Action.REMOVE ? Styles.DANGER : Styles.ACCENT);
+        copy.disableProperty().bind(preview.isNull());
         cancel.disableProperty().bind(repairing.running());
-        choosing.disableProperty().bind(repairing.running());
-        working.visibleProperty().bind(previewing.running().or(repairing.running()));
-        Views.show(choosing, action == Repair.Action.REREGISTER);
+        carryOut.disableProperty().bind(preview.isNull().or(repairing.running()));
+        Node working = busyWhile(previewing.running().or(repairing.running()));
+        Views.append(footer, Views.withId("copyCommand", copy), working, cancel, Views.withId("carryOut", carryOut));
+        ScrollPane steps = Views.spoken(Texts.get("repair.name"), Views.reading(content));
+        steps.setHbarPolicy(ScrollPane.ScrollBarPolicy.NEVER);
+        steps.setMinViewportHeight(110);
+        steps.prefViewportHeightProperty().bind(content.heightProperty());
         if (action == Repair.Action.REREGISTER) {
             Service service = row.registration().service();
-            choosing.getChildren()
-                    .add(new TokenPicker(session, service == null ? row.node() : service.name(), this::preview));
+            TokenPicker picker = new TokenPicker(session, service == null ? row.node() : service.name(), this::preview);
+            picker.setPadding(new Insets(16, 24, 0, 24));
+            picker.disableProperty().bind(repairing.running());
             content.getChildren().setAll(Views.paragraph(Texts.get("repair.choose"), "muted"));
+            open(dialogs, picker.lookup(".text-field"), cancel, picker, steps);
         } else {
             preview(null);
+            open(dialogs, cancel, cancel, steps);
         }
     }
 
@@ -124,7 +103,6 @@ final class RepairController {
                 failure -> fail(failure, token));
     }
 
-    @FXML
     private void carryOut() {
         Repair repair = requireNonNull(preview.get());
         title.requestFocus();
@@ -135,7 +113,7 @@ final class RepairController {
         repairing.start(
                 () -> session.workspace.ghosts().repair(repair, outage),
                 result -> {
-                    dialog.close();
+                    close();
                     repaired.accept(repair, result);
                 },
                 failure -> fail(failure, repair.request().token()));
@@ -143,19 +121,12 @@ final class RepairController {
 
     private void fail(KeyturnException failure, @Nullable String token) {
         preview.set(null);
-        Notice notice = new Notice();
-        notice.show(failure, Views.button(Texts.get("repair.again"), () -> preview(token), Styles.SMALL));
-        content.getChildren().setAll(notice);
+        Button again = Views.button(Texts.get("repair.again"), () -> preview(token), Styles.SMALL);
+        content.getChildren().setAll(Notice.of(failure, again));
     }
 
-    @FXML
-    private void copyCommand() {
-        SecretClipboard.copyText(requireNonNull(preview.get()).asCommand(), copyCommand);
-    }
-
-    @FXML
     private void cancel() {
         previewing.cancel();
-        dialog.close();
+        close();
     }
 }

@@ -7,13 +7,15 @@ import dev.keyturn.ghost.Finding;
 import dev.keyturn.ghost.GhostReport;
 import dev.keyturn.ghost.GhostScan;
 import dev.keyturn.ghost.Repair;
-import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Placeholder;
+import dev.keyturn.ui.common.ResultPane;
 import dev.keyturn.ui.common.RowMenu;
+import dev.keyturn.ui.common.RowTable;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
-import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.Page;
+import dev.keyturn.ui.session.PageView;
 import dev.keyturn.ui.session.ViewContext;
 import java.time.Duration;
 import java.util.Comparator;
@@ -23,102 +25,42 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import javafx.fxml.FXML;
-import javafx.scene.Parent;
 import javafx.scene.control.Button;
 import javafx.scene.control.ComboBox;
 import javafx.scene.control.Label;
-import javafx.scene.control.SplitPane;
-import javafx.scene.control.TableColumn;
-import javafx.scene.control.TableView;
+import javafx.scene.control.Tooltip;
 import org.kordamp.ikonli.feather.Feather;
 
 /** Shows which registrations are ghosts, and what repairs them. A scan asks every agent, so it runs only on request. */
-public final class ServicesController {
+public final class ServicesController extends PageView {
     private static final List<Duration> SETTLE_TIMES =
             List.of(Duration.ofSeconds(10), Duration.ofSeconds(30), GhostScan.SETTLE, Duration.ofMinutes(5));
 
-    private final Session session;
     private final GhostDetailsController details;
-    private final Duration usualSettle;
+
     private final Map<String, GhostScanState> scans = new HashMap<>();
-    private final Parent root;
-
-    @FXML
-    private Label summary;
-
-    @FXML
-    private ComboBox<Duration> settle;
-
-    @FXML
-    private Button scan;
-
-    @FXML
-    private Notice unchecked;
-
-    @FXML
-    private SplitPane split;
-
-    @FXML
-    private TableView<Finding> ghostTable;
-
-    @FXML
-    private TableColumn<Finding, Finding> service;
-
-    @FXML
-    private TableColumn<Finding, Finding> node;
-
-    @FXML
-    private TableColumn<Finding, Finding> kind;
-
-    @FXML
-    private TableColumn<Finding, Finding> effect;
-
-    @FXML
-    private Label coverage;
-
-    @FXML
-    private Placeholder state;
+    private final ComboBox<Duration> settle = Views.withId("settle", new ComboBox<>());
+    private final Button scan = Views.withId("scan", Views.button(Texts.get("services.scan"), this::refresh));
+    private final RowTable<Finding> ghostTable = new RowTable<>("ghostTable", "view.services");
+    private final Label coverage = Views.paragraph("", "muted");
+    private final ResultPane results;
+    private final Placeholder state;
 
     public ServicesController(ViewContext desk, Duration usualSettle) {
-        this.session = desk.session();
-        this.usualSettle = usualSettle;
-        this.details = new GhostDetailsController(desk, this::repaired);
-        this.root = Views.load(this, "services.fxml");
-    }
-
-    @FXML
-    private void initialize() {
-        ghostTable.setColumnResizePolicy(TableView.CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
-        Views.column(service, Comparator.comparing(FindingTexts::name), FindingTexts::name);
-        Views.column(node, Comparator.comparing(Finding::node), row -> PlainText.line(row.node()));
-        Views.cells(
-                kind,
-                Comparator.comparing((Finding row) -> !row.isOpenGhost())
-                        .thenComparing(row ->
-                                row.ghost() == null ? "" : row.ghost().kind().word()),
-                (cell, row) -> {
-                    Label badge = FindingTexts.badge(row);
-                    cell.setGraphic(badge);
-                    cell.setAccessibleText(badge.getText());
-                });
-        Views.column(effect, Comparator.comparing(FindingTexts::effect), FindingTexts::effect);
-        ghostTable.getSelectionModel().selectedItemProperty().subscribe(details::show);
-        RowMenu.attach(
-                ghostTable,
-                ghostTable.getSelectionModel(),
-                row -> List.of(
-                        RowMenu.buttonsIn(details.root()),
-                        List.of(RowMenu.copy("id", row.registration().id()), RowMenu.copy("node", row.node()))));
-        split.getItems().add(details.root());
-        SplitPane.setResizableWithParent(details.root(), false);
-        split.setDividerPositions(0.56);
-
-        settle.setConverter(Texts.converter(length -> Texts.get("services.settle", Durations.roughly(length))));
+        super(desk);
+        details = new GhostDetailsController(desk, this::repaired);
+        results = new ResultPane(ghostTable.above(details, 0.56));
+        state = results.state;
+        getChildren()
+                .addAll(header(Page.SERVICES, settle, Views.withIcon(Feather.REFRESH_CW, scan)), results, coverage);
+        setUpTable();
         Set<Duration> lengths = new TreeSet<>(SETTLE_TIMES);
         lengths.add(usualSettle);
-        settle.getItems().setAll(lengths);
+        Views.choices(settle, List.copyOf(lengths), length -> Texts.get("services.settle", Durations.roughly(length)));
         settle.setValue(usualSettle);
+        settle.setMinWidth(210);
+        settle.setAccessibleText(Texts.get("services.settle.name"));
+        settle.setTooltip(new Tooltip(settle.getAccessibleText()));
         settle.disableProperty().bind(scan.disableProperty());
         session.cluster.subscribe(name -> draw());
         // A cluster that was removed or edited may be another one under the same name.
@@ -129,12 +71,28 @@ public final class ServicesController {
                 .forEach(cluster -> discard(cluster.name())));
     }
 
-    public Parent root() {
-        return root;
+    private void setUpTable() {
+        ghostTable.setFixedCellSize(36);
+        ghostTable.setMinHeight(120);
+        Comparator<Finding> openFirst = Comparator.comparing((Finding row) -> !row.isOpenGhost())
+                .thenComparing(
+                        row -> row.ghost() == null ? "" : row.ghost().kind().word());
+        Views.styled(ghostTable.column("services.service", 200, 320), "mono-cells")
+                .text(FindingTexts::name);
+        ghostTable.column("services.node", 100, 150).text(row -> PlainText.line(row.node()));
+        ghostTable.column("services.kind", 140).badge(openFirst, FindingTexts::badge);
+        ghostTable.column("services.effect", 230, 240).text(FindingTexts::effect);
+        ghostTable.getSelectionModel().selectedItemProperty().subscribe(details::show);
+        RowMenu.attach(
+                ghostTable,
+                ghostTable.getSelectionModel(),
+                row -> List.of(
+                        RowMenu.buttonsIn(details),
+                        List.of(RowMenu.copy("id", row.registration().id()), RowMenu.copy("node", row.node()))));
     }
 
-    @FXML
-    public void scan() {
+    @Override
+    public void refresh() {
         String cluster = session.cluster.get();
         if (scan.isDisable() || session.chosenConsul().isEmpty()) {
             return;
@@ -159,18 +117,17 @@ public final class ServicesController {
         GhostScanState shown = scans.get(cluster);
         scan.setDisable(shown != null && shown.isRunning());
         summary.setText(Texts.get("services.text", cluster));
-        unchecked.clear();
+        results.cover();
         ghostTable.getItems().clear();
-        split.setVisible(false);
         Views.show(coverage, false);
         if (shown == null) {
-            Button first = Views.button(Texts.get("services.first"), this::scan, Styles.ACCENT);
+            Button first = Views.button(Texts.get("services.first"), this::refresh, Styles.ACCENT);
             first.setId("first-scan");
-            state.empty(Feather.ACTIVITY, Texts.get("services.unscanned"), Texts.get("services.unscanned.text"), first);
+            state.empty(Feather.ACTIVITY, "services.unscanned", first);
         } else if (shown.report != null) {
             show(shown, shown.report);
         } else if (shown.failure != null) {
-            state.failed(shown.failure, this::scan);
+            state.failed(shown.failure, this::refresh);
         } else {
             state.loading("").textProperty().bind(shown.progress);
             Button stop = Views.button(Texts.get("cancel"), () -> discard(cluster));
@@ -180,14 +137,14 @@ public final class ServicesController {
     }
 
     private void show(GhostScanState shown, GhostReport found) {
-        unchecked.showUnchecked(found.unchecked());
+        results.unchecked.showUnchecked(found.unchecked());
         ghostTable.getItems().setAll(shown.rows);
         boolean any = !ghostTable.getItems().isEmpty();
-        split.setVisible(any);
+
         coverage.setText(found.coverage());
         Views.show(coverage, any);
         if (any) {
-            state.hide();
+            results.uncover(found.unchecked());
             ghostTable.getSelectionModel().selectFirst();
             if (!ghostTable.isDisabled()) {
                 ghostTable.requestFocus();

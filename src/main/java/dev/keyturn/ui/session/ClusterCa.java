@@ -6,7 +6,6 @@ import dev.keyturn.cert.inventory.NodeTrust;
 import dev.keyturn.cert.inventory.Sighting;
 import dev.keyturn.cert.renewal.CertRotation;
 import dev.keyturn.consul.tls.ConsulTlsChecks;
-import java.util.Comparator;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -18,13 +17,11 @@ public record ClusterCa(String cluster, CertRotation.Kind kind) {
 
     /** Returns the CA that this certificate is, or comes from. Of several clusters that share it, the chosen one goes first. */
     public static Optional<ClusterCa> of(InventoryItem item, Inventory inventory, Session session) {
-        return Stream.concat(
-                        inventory.nodes().stream()
-                                .filter(node -> node.roots().contains(item.id()))
-                                .map(NodeTrust::cluster),
-                        item.sightings().stream().map(Sighting::cluster))
-                .filter(session.clusterNames()::contains)
-                .min(Comparator.comparing(name -> !name.equals(session.cluster.get())))
+        Stream<String> trusting = inventory.nodes().stream()
+                .filter(node -> node.roots().contains(item.id()))
+                .map(NodeTrust::cluster);
+        return session.preferredOf(
+                        Stream.concat(trusting, item.sightings().stream().map(Sighting::cluster)))
                 .map(name ->
                         isFromConnect(item, name) ? new ClusterCa(name, CertRotation.Kind.CONNECT) : inFiles(name));
     }

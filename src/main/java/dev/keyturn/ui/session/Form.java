@@ -7,89 +7,41 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.saved.NodePattern;
 import dev.keyturn.ui.common.BackgroundTask;
+import dev.keyturn.ui.common.Dialogs;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import javafx.collections.FXCollections;
 import javafx.scene.Node;
-import javafx.scene.control.Button;
-import javafx.scene.control.ComboBox;
-import javafx.scene.control.Control;
-import javafx.scene.control.Label;
 import javafx.scene.control.PasswordField;
-import javafx.scene.control.ProgressBar;
 import javafx.scene.control.TextField;
-import javafx.scene.layout.HBox;
-import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
 
-/** Lays out a dialog's labelled fields, one to a row, with room below for the result of sending them. */
-public final class Form extends VBox {
+/** Shows a dialog's fields, with room below for the result of sending them, and reads what was typed. */
+public class Form extends Fields {
     public final Notice result = new Notice();
-
+    protected final ViewContext desk;
     private final BackgroundTask job = new BackgroundTask();
-    private final VBox rows = new VBox(10);
+    private Dialogs.Handle dialog = () -> {};
 
-    public Form() {
-        super(12);
+    public Form(ViewContext desk, Node... introduction) {
+        super(130);
+        this.desk = desk;
         setPrefWidth(680);
-        ProgressBar working = new ProgressBar();
-        working.getStyleClass().add(Styles.SMALL);
-        working.setMaxWidth(Double.MAX_VALUE);
-        working.setAccessibleText(Texts.get("working"));
+        Node working = Views.progressBar("working");
         job.running().subscribe(running -> Views.show(working, running));
-        getChildren().addAll(rows, result, working);
+        getChildren().addAll(result, working);
+        add(introduction);
     }
 
-    /** The label's text is under the key. The row goes when the field is hidden. */
-    public <T extends Control> T add(String key, T field, Node... beside) {
-        Label label = new Label(Texts.get(key));
-        label.setLabelFor(field);
-        label.setMinWidth(130);
-        field.setId(key.replace('.', '-'));
-        field.setAccessibleText(label.getText());
-        Views.growing(field);
-        HBox row = Views.row(8, label, field);
-        row.getChildren().addAll(beside);
-        field.visibleProperty().subscribe(shown -> Views.show(row, shown));
-        rows.getChildren().add(row);
-        return field;
-    }
-
-    /** The field's prompt, if it has one, is under {@code key.prompt}. */
-    public TextField text(String key, String value) {
-        return add(key, prompted(key, new TextField(value)));
-    }
-
-    public PasswordField password(String key) {
-        return add(key, prompted(key, new PasswordField()));
-    }
-
-    public TextField path(String key, String value, Consumer<TextField> browse) {
-        TextField field = prompted(key, new TextField(value));
-        Button button = Views.button(Texts.get("browse"), () -> browse.accept(field));
-        button.setAccessibleText(Texts.get("form.browse", Texts.get(key)));
-        return add(key, field, button);
-    }
-
-    public <E extends Enum<E>> ComboBox<E> choice(String key, List<E> choices) {
-        ComboBox<E> box = new ComboBox<>(FXCollections.observableArrayList(choices));
-        box.setConverter(Texts.converter(each -> Texts.of(key, each)));
-        box.setValue(choices.get(0));
-        return add(key, box);
-    }
-    /** Puts a button at the end of a field's row. */
-    public void beside(TextField field, Button button) {
-        ((HBox) field.getParent()).getChildren().add(button);
-    }
-
-    public void add(Node... more) {
-        rows.getChildren().addAll(more);
+    /** Returns the path that a field suggests for something to be written. */
+    public static String inHome(String name) {
+        return Path.of(System.getProperty("user.home"), name).toString();
     }
 
     /** A hidden field counts as empty. */
@@ -122,6 +74,11 @@ public final class Form extends VBox {
         return Secret.of(first.getText());
     }
 
+    /** Returns the password that was typed, if one was. */
+    public static List<Secret> passwords(PasswordField field) {
+        return field.getText().isEmpty() ? List.of() : List.of(Secret.of(field.getText()));
+    }
+
     public static int number(TextField field) {
         if (!required(field).matches("\\d{1,6}")) {
             field.requestFocus();
@@ -135,29 +92,44 @@ public final class Form extends VBox {
     }
 
     /**
-     * Opens the form as a dialog, which closes once the work has succeeded and the session has been read again.
+     * Opens the form as a dialog.
      *
-     * @param read takes the fields' values on the FX thread, and gives the work for another
+     * @param submit reads the fields, and throws what is wrong with them. It ends with {@link #send}, {@link #save} or {@link #close}
      */
-    public <T> void open(ViewContext desk, String title, String action, Supplier<Supplier<T>> read, Consumer<T> done) {
-        open(desk, title, action, Styles.ACCENT, read, done);
+    public void open(String title, String actionKey, Runnable submit) {
+        open(title, actionKey, Styles.ACCENT, submit);
     }
 
-    /** Opens the form as a dialog, for work that has no result. */
-    public void save(ViewContext desk, String title, String action, Supplier<Runnable> read) {
-        open(desk, title, action, () -> BackgroundTask.withoutResult(read.get()), unused -> {});
-    }
-
-    public <T> void open(
-            ViewContext desk, String title, String action, String style, Supplier<Supplier<T>> read, Consumer<T> done) {
-        desk.dialogs().ask(title, this, action, style, dialog -> {
-            Consumer<T> finish = value -> desk.session().reload(() -> {
-                dialog.close();
-                done.accept(value);
-            });
+    public void open(String title, String actionKey, String style, Runnable submit) {
+        dialog = desk.dialogs().ask(title, this, Texts.get(actionKey), style, unused -> {
             if (!job.running().get()) {
-                attempt(() -> job.start(read.get(), finish, result::show));
+                attempt(submit);
             }
+        });
+    }
+
+    /** Does the work off the FX thread. The dialog closes once that has succeeded and the session has been read again. */
+    public <T> void send(Supplier<T> work, Consumer<T> done) {
+        job.start(work, value -> finish(() -> done.accept(value)), result::show);
+    }
+
+    /** Sends work that has no result. */
+    public void save(Runnable work, Runnable done) {
+        job.run(work, () -> finish(done), result::show);
+    }
+
+    public void save(Runnable work) {
+        save(work, () -> {});
+    }
+
+    public void close() {
+        dialog.close();
+    }
+
+    private void finish(Runnable done) {
+        desk.session().reload(() -> {
+            close();
+            done.run();
         });
     }
 
@@ -169,10 +141,5 @@ public final class Form extends VBox {
         } catch (KeyturnException e) {
             result.show(e);
         }
-    }
-
-    private static <T extends TextField> T prompted(String key, T field) {
-        field.setPromptText(Texts.BUNDLE.containsKey(key + ".prompt") ? Texts.get(key + ".prompt") : "");
-        return field;
     }
 }

@@ -5,7 +5,6 @@ import dev.keyturn.token.inventory.TokenNotes;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import java.time.Duration;
-import java.util.Optional;
 import javafx.scene.control.TextField;
 
 /** Sets the age at which a token, or any token of the chosen cluster, is overdue for a rotation. */
@@ -14,18 +13,14 @@ public final class MaxAgeDialog {
 
     /** The accessor {@link TokenNotes#ALL} sets the limit of the whole cluster. */
     public static void open(ViewContext desk, String accessor) {
-        Session session = desk.session();
-        String cluster = session.cluster.get();
-        Form form = new Form();
+        String cluster = desk.cluster();
+        Form form = new Form(desk);
         form.add(Views.paragraph(Texts.get(accessor.equals(TokenNotes.ALL) ? "maxage.cluster" : "maxage.token")));
-        TextField limit = form.text(
-                "maxage",
-                Optional.ofNullable(session.notes.get().of(cluster, accessor).maxAge())
-                        .map(Durations::format)
-                        .orElse(""));
-        form.save(desk, Texts.get("maxage.title"), Texts.get("connect.save"), () -> {
+        Duration saved = desk.session().notes.get().of(cluster, accessor).maxAge();
+        TextField limit = form.text("maxage", saved == null ? "" : Durations.format(saved));
+        form.open(Texts.get("maxage.title"), "connect.save", () -> {
             Duration typed = Form.duration(limit);
-            return () -> session.workspace.tokens().limitAge(cluster, accessor, typed);
+            form.save(() -> desk.workspace().tokens().limitAge(cluster, accessor, typed));
         });
     }
 }

@@ -16,7 +16,9 @@ public interface Navigation {
     /** Opens the connection dialog of the chosen cluster, of whichever kind. */
     void editCluster();
 
-    void rotate(ListedToken token);
+    default void rotate(ListedToken token) {
+        begin(TokenTask.of(TokenTask.Action.ROTATE, null), List.of(token));
+    }
 
     /** Rotates the tokens as a batch. If there are none, the wizard asks which. */
     void rotate(List<ListedToken> tokens);
@@ -54,25 +56,17 @@ public interface Navigation {
     /** Runs the audit, and shows the findings that have these words. */
     void auditTokens(String words);
 
-    /** An empty name shows all nodes. */
-    void showNode(String cluster, String node);
+    void show(Page page);
 
-    void showSettings();
-
-    void showRotations();
-
-    void showTokens();
-
-    void showToken(String cluster, String accessor);
+    /** Chooses the cluster, and has the view {@linkplain PageView#reveal reveal} the item. */
+    void show(String cluster, Page page, String item);
 
     void showExpiry(ItemFilter.Sort sort);
 
     void scanForGhosts(String cluster);
 
-    void showRotation(String cluster, String id);
-
     default void showRotation(Rotation rotation) {
-        showRotation(rotation.cluster(), rotation.leadId());
+        show(rotation.cluster(), Page.ROTATIONS, rotation.leadId());
     }
 
     /** Renews that certificate alone or, given none, all that these nodes serve. */

@@ -115,20 +115,17 @@ public final class RunningProcedures {
             running.remove(drive);
             changed.run();
         });
-        new BackgroundTask()
-                .run(
-                        () -> {
-                            try {
-                                drive.changed(work.get());
-                            } finally {
-                                drive.ended.complete(true);
-                            }
-                        },
-                        retire,
-                        failure -> {
-                            retire.run();
-                            refused.accept(failure);
-                        });
+        Runnable driving = () -> {
+            try {
+                drive.changed(work.get());
+            } finally {
+                drive.ended.complete(true);
+            }
+        };
+        new BackgroundTask().run(driving, retire, failure -> {
+            retire.run();
+            refused.accept(failure);
+        });
     }
 
     public void pause(String id) {

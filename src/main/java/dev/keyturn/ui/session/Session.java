@@ -25,6 +25,7 @@ import dev.keyturn.ui.common.SecretClipboard;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -122,6 +123,11 @@ public final class Session {
     /** Returns the chosen cluster of whichever kind, or nothing while none is saved. */
     public Optional<Cluster> chosenCluster() {
         return new ClusterDirectory(clusters.get()).find(cluster.get());
+    }
+
+    /** Returns one of these clusters that is still saved. The chosen one goes first. */
+    public Optional<String> preferredOf(Stream<String> names) {
+        return names.filter(clusterNames()::contains).min(Comparator.comparing(name -> !name.equals(cluster.get())));
     }
 
     /** Returns nothing unless the chosen cluster is a Consul. */

@@ -2,53 +2,41 @@ package dev.keyturn.ui.session;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.ui.common.BackgroundTask;
-import dev.keyturn.ui.common.Dialogs;
 import dev.keyturn.ui.common.Notice;
+import dev.keyturn.ui.common.Sheet;
+import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
-import javafx.fxml.FXML;
-import javafx.scene.Node;
 import javafx.scene.control.Button;
-import javafx.scene.control.Label;
-import javafx.scene.control.ProgressIndicator;
-import javafx.scene.layout.Region;
 
-/** A subclass is a dialog whose settings can be tested before they are saved. Its FXML file has the five nodes that are named here. */
-public abstract class TestableDialog {
+/** A subclass is a dialog whose settings can be tested before they are saved. */
+public abstract class TestableDialog extends Sheet {
     protected final ViewContext desk;
     protected final Session session;
     protected final BackgroundTask job = new BackgroundTask();
     protected final Cancellation cancellation = new Cancellation();
-    private Dialogs.Handle dialog = () -> {};
+    protected final Notice result = new Notice();
+    protected final Button save = Views.button(Texts.get("connect.save"), this::save);
+    protected final Button cancel = Views.button(Texts.get("cancel"), this::abandon);
+    private final Button test;
 
-    @FXML
-    protected Label title;
-
-    @FXML
-    protected Notice result;
-
-    @FXML
-    protected Button save;
-
-    @FXML
-    private Button test;
-
-    @FXML
-    private ProgressIndicator working;
-
-    protected TestableDialog(ViewContext desk) {
+    protected TestableDialog(ViewContext desk, String nameKey, String testKey) {
+        super(Texts.get(nameKey), 760);
         this.desk = desk;
         this.session = desk.session();
-    }
-
-    /** Fills the fields once they exist, and returns the one that gets the focus. */
-    protected abstract Node prepare();
-
-    protected final void open(String file) {
-        Region card = Views.load(this, file);
-        working.visibleProperty().bind(job.running());
+        test = Views.button(Texts.get(testKey), this::test);
         test.disableProperty().bind(job.running());
         save.disableProperty().bind(job.running());
-        dialog = desk.dialogs().open(card, prepare(), this::cancel);
+        save.setDefaultButton(true);
+        footer.getChildren().addAll(test, busyWhile(job.running()), cancel, save);
+    }
+
+    protected abstract void test();
+
+    protected abstract void save();
+
+    /** Returns an empty group of fields. The fields of all groups line up. */
+    protected static Fields group() {
+        return new Fields(134);
     }
 
     /** Clears the last result before a test or a save. */
@@ -60,12 +48,7 @@ public abstract class TestableDialog {
         }
     }
 
-    protected final void close() {
-        dialog.close();
-    }
-
-    @FXML
-    protected final void cancel() {
+    private void abandon() {
         cancellation.cancel();
         job.cancel();
         close();

@@ -12,16 +12,15 @@ import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.Fields;
 import dev.keyturn.ui.session.TestableDialog;
 import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
 import java.util.Optional;
-import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.ComboBox;
 import javafx.scene.control.TextField;
-import javafx.scene.layout.GridPane;
 import org.jspecify.annotations.Nullable;
 
 /** Adds or edits the way to some nodes' machines, with a test that names what is wrong. */
@@ -29,96 +28,28 @@ public final class HostRuleController extends TestableDialog {
     private final String cluster;
     private final @Nullable HostRule editing;
 
-    @FXML
-    private TextField nodes;
-
-    @FXML
-    private ComboBox<Boolean> local;
-
-    @FXML
-    private TextField destination;
-
-    @FXML
-    private CheckBox sudo;
-
-    @FXML
-    private TextField api;
-
-    @FXML
-    private TextField reload;
-
-    @FXML
-    private TextField dataDir;
-
-    @FXML
-    private TextField configDirs;
-
-    @FXML
-    private TextField search;
-
-    @FXML
-    private TextField certsDir;
-
-    @FXML
-    private GridPane consulFolders;
-
-    @FXML
-    private GridPane cockroachFolders;
+    private final Fields access = group();
+    private final TextField nodes = Views.withId("nodes", access.text("host.nodes"));
+    private final TextField destination = Views.growing(Views.spoken(Texts.get("host.destination"), new TextField()));
+    private final ComboBox<Boolean> local =
+            Views.withId("local", access.addNarrow("host.way", new ComboBox<>(), destination));
+    private final CheckBox sudo = access.tickBox("host.sudo");
+    private final TextField api = access.text("host.api");
+    private final TextField reload = access.text("host.reload");
+    private final Fields consulFolders = group();
+    private final TextField dataDir = Views.withId("dataDir", consulFolders.text("host.data"));
+    private final TextField configDirs = consulFolders.text("host.config");
+    private final TextField search = consulFolders.text("host.search");
+    private final Fields cockroachFolders = group();
+    private final TextField certsDir = Views.withId("certsDir", cockroachFolders.text("host.certs"));
 
     private HostRuleController(ViewContext desk, @Nullable HostRule editing) {
-        super(desk);
-        this.cluster = session.cluster.get();
+        super(desk, "hosts", "host.test");
+        this.cluster = desk.cluster();
         this.editing = editing;
-    }
-
-    /** With no rule to edit, a new one is added. */
-    public static void open(ViewContext desk, @Nullable HostRule editing, @Nullable NodeAddress node) {
-        HostRuleController dialog = new HostRuleController(desk, editing);
-        dialog.open("host-rule.fxml");
-        if (editing == null) {
-            dialog.suggest(node);
-        }
-    }
-
-    /** Nothing that has been typed meanwhile is replaced.  */
-    private void suggest(@Nullable NodeAddress node) {
-
-        new BackgroundTask()
-                .start(
-                        () -> session.workspace.hosts().suggest(cluster),
-                        rule -> {
-                            if (nodes.getText().isEmpty()
-                                    && destination.getText().isEmpty()
-                                    && !local.getValue()) {
-                                nodes.setText(
-                                        node == null || rule.nodesText().equals("*") ? rule.nodesText() : node.name());
-                                local.setValue(rule.ssh() == null);
-                                destination.setText(requireNonNullElse(rule.ssh(), ""));
-                                sudo.setSelected(rule.sudo());
-                                nodes.selectAll();
-                                result.show(
-                                        Tone.INFO,
-                                        Texts.get(
-                                                rule.ssh() == null
-                                                        ? "host.suggested.local"
-                                                        : rule.ssh().contains("{node}")
-                                                                ? "host.suggested.name"
-                                                                : "host.suggested.address"),
-                                        "");
-                            }
-                        },
-                        failure -> {});
-    }
-
-    @Override
-    protected Node prepare() {
-        title.setText(
-                editing == null
-                        ? Texts.get("host.title", cluster)
-                        : Texts.get("host.title.edit", Texts.heading(editing.nodesText())));
-        local.setConverter(Texts.converter(here -> Texts.get(here ? "host.local" : "host.ssh")));
-        local.getItems().setAll(false, true);
-        local.setValue(editing != null && editing.ssh() == null);
+        Views.choices(local, List.of(false, true), here -> Texts.get(here ? "host.local" : "host.ssh"));
+        local.setMinWidth(190);
+        destination.setPromptText(Texts.get("host.destination.prompt"));
         destination.disableProperty().bind(local.valueProperty().isEqualTo(true));
         Views.show(consulFolders, session.chosenConsul().isPresent());
         Views.show(cockroachFolders, session.isCockroachChosen());
@@ -126,10 +57,21 @@ public final class HostRuleController extends TestableDialog {
             api.setPromptText(Texts.get("host.api.prompt.cockroach"));
             reload.setPromptText(Texts.get("host.reload.prompt.cockroach"));
         }
-        if (editing != null) {
-            nodes.setText(editing.nodesText());
-            destination.setText(requireNonNullElse(editing.ssh(), ""));
-            sudo.setSelected(editing.sudo());
+    }
+
+    /** With no rule to edit, a new one is added. */
+    public static void open(ViewContext desk, @Nullable HostRule editing, @Nullable NodeAddress node) {
+        new HostRuleController(desk, editing).layOut(node);
+    }
+
+    private void layOut(@Nullable NodeAddress node) {
+        if (editing == null) {
+            title.setText(Texts.get("host.title", cluster));
+            BackgroundTask.once(
+                    () -> desk.workspace().hosts().suggest(cluster), rule -> suggest(rule, node), failure -> {});
+        } else {
+            title.setText(Texts.get("host.title.edit", Texts.heading(editing.nodesText())));
+            showWay(editing.nodesText(), editing);
             api.setText(requireNonNullElse(editing.api(), ""));
             reload.setText(requireNonNullElse(editing.reload(), ""));
             dataDir.setText(requireNonNullElse(editing.dataDir(), ""));
@@ -137,17 +79,36 @@ public final class HostRuleController extends TestableDialog {
             search.setText(String.join(", ", editing.search()));
             certsDir.setText(requireNonNullElse(editing.certsDir(), ""));
         }
-        return editing == null ? nodes : local;
+        Node body =
+                body(access, consulFolders, cockroachFolders, Views.paragraph(Texts.get("host.text"), "muted"), result);
+        open(desk.dialogs(), editing == null ? nodes : local, cancel, body);
     }
 
-    @FXML
-    private void test() {
+    /** Nothing that has been typed meanwhile is replaced. */
+    private void suggest(HostRule rule, @Nullable NodeAddress node) {
+        if (nodes.getText().isEmpty() && destination.getText().isEmpty() && !local.getValue()) {
+            showWay(node == null || rule.nodesText().equals("*") ? rule.nodesText() : node.name(), rule);
+            nodes.selectAll();
+            String basis = destination.getText().contains("{node}") ? "host.suggested.name" : "host.suggested.address";
+            result.show(Tone.INFO, Texts.get(local.getValue() ? "host.suggested.local" : basis), "");
+        }
+    }
+
+    private void showWay(String toNodes, HostRule rule) {
+        nodes.setText(toNodes);
+        local.setValue(rule.ssh() == null);
+        destination.setText(requireNonNullElse(rule.ssh(), ""));
+        sudo.setSelected(rule.sudo());
+    }
+
+    @Override
+    protected void test() {
         read().ifPresent(rule ->
                 job.start(() -> session.workspace.hosts().test(cluster, rule, cancellation), this::show, result::show));
     }
 
-    @FXML
-    private void save() {
+    @Override
+    protected void save() {
         read().ifPresent(rule -> job.run(
                 () -> session.workspace.hosts().save(cluster, rule, editing),
                 () -> session.reload(this::close),

@@ -24,8 +24,8 @@ final class HostsCard extends ListCard<HostRule> {
         String cluster = session.cluster.get();
         desk.confirmRemoval(
                 Texts.get("hosts.remove.title", Texts.heading(rule.nodesText())),
-                Views.paragraph(Texts.get("hosts.remove.text")),
-                () -> () -> session.workspace.hosts().remove(cluster, rule.nodesText()));
+                Texts.get("hosts.remove.text"),
+                () -> session.workspace.hosts().remove(cluster, rule.nodesText()));
     }
 
     private void refill() {

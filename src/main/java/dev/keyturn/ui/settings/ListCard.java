@@ -1,6 +1,5 @@
 package dev.keyturn.ui.settings;
 
-import atlantafx.base.theme.Styles;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
@@ -13,7 +12,6 @@ import javafx.scene.control.Label;
 import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
 
 /** A card of the settings that lists things, each of which can be edited and removed. */
 abstract class ListCard<T> extends VBox {
@@ -29,10 +27,9 @@ abstract class ListCard<T> extends VBox {
         this.noun = noun;
         Button add = Views.button(Texts.get("hosts.add"), () -> edit(null), "row-action");
         add.setId("add-" + noun);
-        add.setGraphic(new FontIcon(Feather.PLUS));
         add.setAccessibleText(Texts.get(addKey));
         getStyleClass().add("panel");
-        getChildren().addAll(Views.panelHeader(Texts.get(titleKey), add), rows);
+        getChildren().addAll(Views.panelHeader(Texts.get(titleKey), Views.withIcon(Feather.PLUS, add)), rows);
     }
 
     /** Given null, it adds a new one. */
@@ -45,9 +42,7 @@ abstract class ListCard<T> extends VBox {
         rows.getChildren().clear();
         for (T item : items) {
             Button edit = Views.button(Texts.get("settings.edit"), () -> edit(item), "edit-" + noun);
-            Button remove = Views.button(
-                    Texts.get("settings.remove"), () -> remove(item), Styles.DANGER, Styles.BUTTON_OUTLINED);
-            remove.getStyleClass().add("remove-" + noun);
+            Button remove = Views.styled(SettingRow.removal(() -> remove(item)), "remove-" + noun);
             Label text = Views.paragraph(PlainText.line(detail.apply(item)), "muted", "mono");
             rows.getChildren().add(new SettingRow(PlainText.line(title.apply(item)), text, edit, remove));
         }

@@ -1,8 +1,11 @@
 package dev.keyturn.ui.settings;
 
+import atlantafx.base.theme.Styles;
+import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
+import javafx.scene.control.Control;
 import javafx.scene.control.Label;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
@@ -14,12 +17,16 @@ final class SettingRow extends HBox {
         getStyleClass().add("setting");
     }
 
-    /** Each button is named after the row, for a screen reader. */
-    SettingRow(String title, Label text, Button... buttons) {
+    /** Each control is named after the row, for a screen reader. */
+    SettingRow(String title, Label text, Control... controls) {
         this(Views.growing(new VBox(Views.paragraph(title, "strong"), text)));
-        for (Button button : buttons) {
-            button.setAccessibleText(button.getText() + " " + title);
-            getChildren().add(button);
+        for (Control control : controls) {
+            control.setAccessibleText(control instanceof Button button ? button.getText() + " " + title : title);
+            getChildren().add(control);
         }
+    }
+
+    static Button removal(Runnable action) {
+        return Views.button(Texts.get("settings.remove"), action, Styles.DANGER, Styles.BUTTON_OUTLINED);
     }
 }

@@ -26,49 +26,42 @@ public final class SharingDialogs {
     private SharingDialogs() {}
 
     static void export(ViewContext desk) {
-        String cluster = desk.session().cluster.get();
-        Form form = new Form();
-        form.add(Views.paragraph(Texts.get("sharing.export.text")));
-        TextField file = form.path(
-                "sharing.file",
-                Path.of(System.getProperty("user.home"), cluster + ".keyturn").toString(),
-                Views::browseToSave);
+        String cluster = desk.cluster();
+        Form form = new Form(desk, Views.paragraph(Texts.get("sharing.export.text")));
+        TextField file = form.path("sharing.file", Form.inHome(cluster + ".keyturn"), Views::browseToSave);
         PasswordField password = form.password("sharing.password");
         PasswordField again = form.password("sharing.again");
         CheckBox credentials = form.add("sharing.credentials", new CheckBox(Texts.get("sharing.credentials.text")));
-        form.save(desk, Texts.get("sharing.export.title", cluster), Texts.get("sharing.export.action"), () -> {
+        form.open(Texts.get("sharing.export.title", cluster), "sharing.export.action", () -> {
             Path target = InputFiles.path(Form.required(file));
             Secret chosen = Form.repeated(password, again, "sharing.differ");
             boolean withCredentials = credentials.isSelected();
-            return () -> {
+            form.save(() -> {
                 if (Files.exists(target)) {
                     throw new BadInputException(Texts.get("sharing.exists", target), "");
                 }
-                desk.session().workspace.sharing().export(cluster, withCredentials, chosen, target);
-            };
+                desk.workspace().sharing().export(cluster, withCredentials, chosen, target);
+            });
         });
     }
 
     public static void take(ViewContext desk) {
-        Form form = new Form();
+        Form form = new Form(desk);
         TextField file = form.path("sharing.file", "", Views::browse);
         PasswordField password = form.password("sharing.password");
-        TextField name = form.text("sharing.name", "");
-        form.open(
-                desk,
-                Texts.get("sharing.import.title"),
-                Texts.get("sharing.import.action"),
-                () -> {
-                    String source = Form.required(file);
-                    Secret typed = Secret.of(password.getText());
-                    String other = Form.value(name);
-                    ClusterSharing sharing = desk.session().workspace.sharing();
-                    return () -> sharing.take(
+        TextField name = form.text("sharing.name");
+        form.open(Texts.get("sharing.import.title"), "sharing.import.action", () -> {
+            String source = Form.required(file);
+            Secret typed = Secret.of(password.getText());
+            String other = Form.value(name);
+            ClusterSharing sharing = desk.workspace().sharing();
+            form.send(
+                    () -> sharing.take(
                             ClusterSharing.read(InputFiles.read(InputFiles.path(source)), source, typed)
                                     .orElseThrow(() -> ClusterSharing.wrongPassword(source)),
-                            other);
-                },
-                taken -> welcome(desk, taken.cluster(), taken.caution()));
+                            other),
+                    taken -> welcome(desk, taken.cluster(), taken.caution()));
+        });
     }
 
     private static void welcome(ViewContext desk, Cluster cluster, Optional<String> caution) {
@@ -90,16 +83,8 @@ public final class SharingDialogs {
         shown.forEach(command -> commands.getChildren().add(Views.paragraph(PlainText.line(command), "code")));
         ScrollPane scrolling = Views.scrolling(commands);
         scrolling.setMaxHeight(360);
-        Form form = new Form();
-        form.add(Views.paragraph(Texts.get("approve.text")), scrolling);
-        form.open(
-                desk,
-                Texts.get("approve.title", cluster),
-                Texts.get("approve.action"),
-                () -> () -> {
-                    desk.session().workspace.sharing().approve(cluster, shown);
-                    return then;
-                },
-                Runnable::run);
+        Form form = new Form(desk, Views.paragraph(Texts.get("approve.text")), scrolling);
+        Runnable approve = () -> desk.workspace().sharing().approve(cluster, shown);
+        form.open(Texts.get("approve.title", cluster), "approve.action", () -> form.save(approve, then));
     }
 }

@@ -33,13 +33,13 @@ final class StoresCard extends ListCard<SecretStore> {
     void remove(SecretStore store) {
         desk.confirmRemoval(
                 Texts.get("remove.title", store.name()),
-                Views.paragraph(Texts.get("store.remove")),
-                () -> () -> session.workspace.stores().remove(store.name()));
+                Texts.get("store.remove"),
+                () -> session.workspace.stores().remove(store.name()));
     }
 
     @Override
     void edit(@Nullable SecretStore saved) {
-        Form form = new Form();
+        Form form = new Form(desk);
         TextField name = form.text("store.name", saved == null ? "vault" : saved.name());
         ComboBox<Kind> kind = form.choice("store.kind", List.of(Kind.values()));
         TextField field = form.text("store.field", "token");
@@ -59,7 +59,7 @@ final class StoresCard extends ListCard<SecretStore> {
             Stream.of(get, put, list).forEach(command -> command.setVisible(chosen == Kind.OTHER));
             help.setText(Texts.of("store.help", chosen));
         });
-        form.save(desk, Texts.get(saved == null ? "store.title" : "store.edit"), Texts.get("connect.save"), () -> {
+        form.open(Texts.get(saved == null ? "store.title" : "store.edit"), "connect.save", () -> {
             SecretStore store = switch (kind.getValue()) {
                 case VAULT -> SecretStore.vault(Form.required(name), Form.required(field));
                 case KUBERNETES -> SecretStore.kubernetes(Form.required(name), Form.value(context));
@@ -68,7 +68,7 @@ final class StoresCard extends ListCard<SecretStore> {
                             .listedBy(Form.value(list));
             };
             StoreSettings stores = session.workspace.stores();
-            return saved == null ? () -> stores.add(store) : () -> stores.save(store);
+            form.save(saved == null ? () -> stores.add(store) : () -> stores.save(store));
         });
     }
 }

@@ -31,7 +31,7 @@ final class HelpDialogs {
     private HelpDialogs() {}
 
     static void about(ViewContext desk) {
-        StateFolder folder = desk.session().workspace.wiring().folder();
+        StateFolder folder = desk.workspace().wiring().folder();
         Path notices = Path.of(System.getProperty("java.home"), "THIRD-PARTY-NOTICES.txt");
         Map<String, String> facts = new LinkedHashMap<>();
         facts.put(Texts.get("about.version"), Release.version());
@@ -55,8 +55,7 @@ final class HelpDialogs {
         String text = facts.entrySet().stream()
                 .map(fact -> fact.getKey() + ": " + fact.getValue() + "\n")
                 .collect(joining());
-        Button copy = SecretClipboard.button("about.copy", Feather.COPY, () -> text);
-        copy.getStyleClass().add("row-action");
+        Button copy = SecretClipboard.button("about.copy", Feather.COPY, () -> text, "row-action");
         VBox body = new VBox(16, head, grid(facts, 90), copy);
         body.setPrefWidth(600);
         desk.dialogs().tell(Texts.get("menu.about"), body, () -> {});

@@ -12,15 +12,14 @@ import javafx.scene.layout.VBox;
 final class ManualDialog {
     private static final String FIRST_PAGE = "README.md";
 
-    private final ScrollPane page = Views.scrolling(new Region());
+    private final ScrollPane page =
+            Views.spoken(Texts.get("menu.manual"), Views.withId("manual", Views.reading(new Region())));
 
     private ManualDialog() {}
 
     static void open(ViewContext desk) {
         ManualDialog manual = new ManualDialog();
-        manual.page.setId("manual");
-        manual.page.setFocusTraversable(true);
-        manual.page.setAccessibleText(Texts.get("menu.manual"));
+
         manual.page.setPrefHeight(470);
         VBox body = new VBox(
                 8,

@@ -57,14 +57,8 @@ final class MarkdownView extends VBox {
             for (Node item : childrenOf(block)) {
                 VBox parts = Views.growing(new VBox(6));
                 childrenOf(item).forEach(part -> parts.getChildren().add(block(part)));
-                list.getChildren()
-                        .add(new HBox(
-                                8,
-                                Views.unshrinkable(Views.label(
-                                        block instanceof OrderedList
-                                                ? (list.getChildren().size() + 1) + "."
-                                                : "\u2022")),
-                                parts));
+                String mark = block instanceof OrderedList ? (list.getChildren().size() + 1) + "." : "\u2022";
+                list.getChildren().add(new HBox(8, Views.unshrinkable(Views.label(mark)), parts));
             }
             return list;
         }
@@ -118,9 +112,7 @@ final class MarkdownView extends VBox {
     }
 
     private static javafx.scene.text.Text text(String words, String style) {
-        javafx.scene.text.Text text = new javafx.scene.text.Text(words);
-        text.getStyleClass().addAll("cell-text", style);
-        return text;
+        return Views.styled(new javafx.scene.text.Text(words), "cell-text", style);
     }
 
     private static List<Node> childrenOf(Node parent) {

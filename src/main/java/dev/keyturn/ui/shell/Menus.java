@@ -9,6 +9,7 @@ import dev.keyturn.ui.connect.CockroachDialog;
 import dev.keyturn.ui.inventory.ExportDialog;
 import dev.keyturn.ui.inventory.WatchController;
 import dev.keyturn.ui.session.ClusterCa;
+import dev.keyturn.ui.session.Page;
 import dev.keyturn.ui.session.Session;
 import dev.keyturn.ui.session.ViewContext;
 import dev.keyturn.ui.settings.SharingDialogs;
@@ -37,20 +38,20 @@ public final class Menus {
     private final Action lock;
     private final Action quit;
 
-    Menus(ViewContext desk, ShellController shell, Pages pages) {
-        this.desk = desk;
+    Menus(Navigator go, ShellController shell) {
+        this.desk = go.desk;
         Session session = desk.session();
         BooleanSupplier consul = () -> session.chosenConsul().isPresent();
-        BooleanSupplier any = () -> !session.cluster.get().isEmpty();
+        BooleanSupplier any = () -> !desk.cluster().isEmpty();
         lock = Action.of("lock", shell::lock).on("Shortcut+L");
         quit = Action.of("menu.quit", () -> quit(bar.getScene().getWindow())).on(QUIT);
 
-        ObservableValue<Inventory> inventory = pages.inventory.inventory;
+        ObservableValue<Inventory> inventory = go.pages.inventory.inventory;
 
         Menu file = menu("menu.file");
         group(
                 file,
-                Action.of("welcome.action", shell::addCluster).on("Shortcut+N"),
+                Action.of("welcome.action", go::addCluster).on("Shortcut+N"),
                 Action.of("welcome.cockroach", () -> CockroachDialog.open(desk, null))
                         .on("Shortcut+Shift+N"),
                 Action.of("welcome.import", () -> SharingDialogs.take(desk)));
@@ -66,23 +67,23 @@ public final class Menus {
         Menu cluster = menu("menu.cluster");
         group(
                 cluster,
-                Action.of("menu.map", shell::scanTokens).when(consul),
-                Action.of("menu.audit", () -> shell.auditTokens("")).when(consul),
-                Action.of("tokens.create", () -> shell.begin(TokenTask.of(TokenTask.Action.CREATE, null), List.of()))
+                Action.of("menu.map", go::scanTokens).when(consul),
+                Action.of("menu.audit", () -> go.auditTokens("")).when(consul),
+                Action.of("tokens.create", () -> go.begin(TokenTask.of(TokenTask.Action.CREATE, null), List.of()))
                         .when(consul),
-                Action.of("menu.rotate", () -> shell.rotate(List.of())).when(consul),
+                Action.of("menu.rotate", () -> go.rotate(List.of())).when(consul),
                 Action.of("menu.revoke", () -> RevokeDialog.open(desk)).when(consul),
-                Action.of("overview.scan", () -> shell.scanForGhosts(session.cluster.get()))
+                Action.of("overview.scan", () -> go.scanForGhosts(desk.cluster()))
                         .when(consul));
         group(
                 cluster,
-                Action.of("menu.admit", shell::admitNode).when(any),
-                Action.of("menu.renew", () -> shell.renew(session.cluster.get(), List.of("*"), null))
+                Action.of("menu.admit", go::admitNode).when(any),
+                Action.of("menu.renew", () -> go.renew(desk.cluster(), List.of("*"), null))
                         .when(any),
-                Action.of("cert.rollover.ca", () -> shell.rollOver(ClusterCa.inFiles(session.cluster.get())))
+                Action.of("cert.rollover.ca", () -> go.rollOver(ClusterCa.inFiles(desk.cluster())))
                         .when(any),
-                Action.of("signers.import", shell::importAuthority));
-        group(cluster, Action.of("tokens.edit", shell::editCluster).when(any));
+                Action.of("signers.import", go::importAuthority));
+        group(cluster, Action.of("tokens.edit", go::editCluster).when(any));
 
         Menu view = menu("menu.view");
         group(

@@ -3,7 +3,6 @@ package dev.keyturn.ui.shell;
 import dev.keyturn.ghost.GhostScan;
 import dev.keyturn.ui.activity.ActivityController;
 import dev.keyturn.ui.authorities.AuthoritiesController;
-import dev.keyturn.ui.common.Placeholder;
 import dev.keyturn.ui.expiry.ExpiryController;
 import dev.keyturn.ui.inventory.InventoryModel;
 import dev.keyturn.ui.join.JoinController;
@@ -11,14 +10,16 @@ import dev.keyturn.ui.nodes.NodesView;
 import dev.keyturn.ui.overview.OverviewView;
 import dev.keyturn.ui.rotations.RotationsController;
 import dev.keyturn.ui.services.ServicesController;
+import dev.keyturn.ui.session.Page;
+import dev.keyturn.ui.session.PageView;
 import dev.keyturn.ui.session.ViewContext;
 import dev.keyturn.ui.settings.SettingsController;
 import dev.keyturn.ui.tokens.TokensController;
 import java.time.Duration;
-import java.util.HashMap;
+import java.util.EnumMap;
 import java.util.Map;
-import java.util.function.Supplier;
 import javafx.scene.Parent;
+import org.jspecify.annotations.Nullable;
 
 /** Holds the views' controllers. Each is made when it is first wanted, so that the window opens sooner. */
 final class Pages {
@@ -29,68 +30,30 @@ final class Pages {
 
     private final ViewContext desk;
     private final boolean demo;
-    private final Map<Class<?>, Object> made = new HashMap<>();
+    private final Map<Page, PageView> made = new EnumMap<>(Page.class);
+
+    private @Nullable Parent welcome;
 
     Pages(ViewContext desk, boolean demo) {
         this.desk = desk;
         this.demo = demo;
         this.inventory = new InventoryModel(desk.session());
-
         this.join = new JoinController(desk);
     }
 
-    Parent root(Page page) {
-        return switch (page) {
-            case OVERVIEW -> overview();
-            case NODES -> nodes();
-            case TOKENS -> tokens();
-            case ROTATIONS -> rotations();
-            case SERVICES -> services().root();
-            case AUTHORITIES -> authorities().root();
-            case EXPIRY -> expiry().root();
-            case JOIN -> join.root();
-            case ACTIVITY -> activity();
-            case SETTINGS -> once(SettingsController.class, () -> new SettingsController(desk));
-        };
+    PageView view(Page page) {
+        return made.computeIfAbsent(page, this::make);
     }
 
     Parent welcome() {
-        return once(Placeholder.class, () -> Welcome.of(desk));
-    }
-
-    OverviewView overview() {
-        return once(OverviewView.class, () -> new OverviewView(desk, inventory));
-    }
-
-    NodesView nodes() {
-        return once(NodesView.class, () -> new NodesView(desk, inventory));
+        if (welcome == null) {
+            welcome = Welcome.of(desk);
+        }
+        return welcome;
     }
 
     TokensController tokens() {
-        return once(TokensController.class, () -> new TokensController(desk));
-    }
-
-    RotationsController rotations() {
-        return once(RotationsController.class, () -> new RotationsController(desk));
-    }
-
-    /** The simulated agents sync every two seconds. */
-    ServicesController services() {
-        return once(
-                ServicesController.class,
-                () -> new ServicesController(desk, demo ? Duration.ofSeconds(3) : GhostScan.SETTLE));
-    }
-
-    AuthoritiesController authorities() {
-        return once(AuthoritiesController.class, () -> new AuthoritiesController(desk, inventory));
-    }
-
-    ExpiryController expiry() {
-        return once(ExpiryController.class, () -> new ExpiryController(desk, inventory));
-    }
-
-    ActivityController activity() {
-        return once(ActivityController.class, () -> new ActivityController(desk));
+        return (TokensController) view(Page.TOKENS);
     }
 
     /** Ends what runs in the background for the views. */
@@ -99,12 +62,19 @@ final class Pages {
         join.close();
     }
 
-    private <T> T once(Class<T> type, Supplier<T> make) {
-        T controller = type.cast(made.get(type));
-        if (controller == null) {
-            controller = make.get();
-            made.put(type, controller);
-        }
-        return controller;
+    private PageView make(Page page) {
+        return switch (page) {
+            case OVERVIEW -> new OverviewView(desk, inventory);
+            case NODES -> new NodesView(desk, inventory);
+            case TOKENS -> new TokensController(desk);
+            case ROTATIONS -> new RotationsController(desk);
+            // The simulated agents sync every two seconds.
+            case SERVICES -> new ServicesController(desk, demo ? Duration.ofSeconds(3) : GhostScan.SETTLE);
+            case AUTHORITIES -> new AuthoritiesController(desk, inventory);
+            case EXPIRY -> new ExpiryController(desk, inventory);
+            case JOIN -> join;
+            case ACTIVITY -> new ActivityController(desk);
+            case SETTINGS -> new SettingsController(desk);
+        };
     }
 }

@@ -22,13 +22,12 @@ import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
-import org.kordamp.ikonli.javafx.FontIcon;
 
 /** Finds a command, or anything in any view, from one field. */
 final class SearchDialog {
     private final SearchIndex index;
     private final TextField words = new TextField();
-    private final ListView<SearchIndex.Hit> hits = new ListView<>();
+    private final ListView<SearchIndex.Hit> hits = Views.list("search.results", this::row, "selectable");
     private final Label status = Views.paragraph("", "muted");
     private final BackgroundTask finding = new BackgroundTask();
     private final Map<String, List<ListedToken>> tokens = new TreeMap<>();
@@ -43,15 +42,13 @@ final class SearchDialog {
         words.setPromptText(Texts.get("search.prompt"));
         words.setAccessibleText(Texts.get("menu.search"));
         words.addEventFilter(KeyEvent.KEY_PRESSED, this::onKey);
-        hits.getStyleClass().addAll("rows", "selectable");
-        hits.setAccessibleText(Texts.get("search.results"));
+
         hits.setFocusTraversable(false);
         hits.setPlaceholder(Views.label(Texts.get("search.none"), "muted"));
-        Views.rows(hits, this::row);
+
         VBox.setVgrow(hits, Priority.ALWAYS);
-        VBox card = new VBox(10, words, hits, status);
-        card.getStyleClass().add("search-card");
-        card.setAccessibleText(Texts.get("menu.search"));
+        VBox card =
+                Views.spoken(Texts.get("menu.search"), Views.styled(new VBox(10, words, hits, status), "search-card"));
         dialog = desk.dialogs().open(card, words, this::close);
         card.getParent().setOnMouseClicked(click -> {
             if (click.getTarget().equals(card.getParent())) {
@@ -64,20 +61,19 @@ final class SearchDialog {
 
     private void listTokens(Session session, String cluster) {
         awaited.add(cluster);
-        new BackgroundTask()
-                .start(
-                        () -> session.workspace.tokens().list(cluster),
-                        list -> {
-                            tokens.put(cluster, list.all());
-                            list.unchecked().forEach(gap -> missed.add(cluster + "/" + gap.source()));
-                            awaited.remove(cluster);
-                            find(true);
-                        },
-                        failure -> {
-                            missed.add(cluster);
-                            awaited.remove(cluster);
-                            find(true);
-                        });
+        BackgroundTask.once(
+                () -> session.workspace.tokens().list(cluster),
+                list -> {
+                    tokens.put(cluster, list.all());
+                    list.unchecked().forEach(gap -> missed.add(cluster + "/" + gap.source()));
+                    awaited.remove(cluster);
+                    find(true);
+                },
+                failure -> {
+                    missed.add(cluster);
+                    awaited.remove(cluster);
+                    find(true);
+                });
     }
 
     /** Tokens that arrive late do not move the choice from under the Enter key. */
@@ -97,13 +93,9 @@ final class SearchDialog {
                 () -> index.find(text, listed),
                 found -> {
                     hits.getItems().setAll(found);
-                    choose(
-                            chosen == null
-                                    ? 0
-                                    : found.stream()
-                                            .map(SearchIndex.Hit::words)
-                                            .toList()
-                                            .indexOf(chosen.words()));
+                    List<String> named =
+                            found.stream().map(SearchIndex.Hit::words).toList();
+                    choose(chosen == null ? 0 : named.indexOf(chosen.words()));
                     if (entered) {
                         entered = false;
                         open(hits.getSelectionModel().getSelectedItem());
@@ -147,9 +139,7 @@ final class SearchDialog {
     }
 
     private Region row(SearchIndex.Hit hit) {
-        Label title = Views.label(PlainText.shorten(PlainText.line(hit.title()), 60), "entry");
-        title.setGraphic(new FontIcon(hit.icon()));
-        title.setGraphicTextGap(10);
+        Label title = Views.entry(hit.icon(), 10, new Label(PlainText.shorten(PlainText.line(hit.title()), 60)));
         Label detail = Views.growing(Views.label(PlainText.line(hit.detail()), "muted"));
         detail.setPrefWidth(0);
         Label kind = Views.unshrinkable(Views.label(hit.kind(), "caption"));

@@ -14,6 +14,7 @@ import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.inventory.ItemDetails;
 import dev.keyturn.ui.inventory.ItemTexts;
 import dev.keyturn.ui.session.FollowedProcedure;
+import dev.keyturn.ui.session.Page;
 import dev.keyturn.ui.session.Session;
 import dev.keyturn.ui.session.ViewContext;
 import java.time.Instant;
@@ -32,8 +33,7 @@ final class SearchIndex {
     private static final int MOST_OF_A_KIND = 20;
 
     private final ViewContext desk;
-    private final ShellController shell;
-    private final Pages pages;
+
     private final List<Action> actions;
     private final List<String> clusters;
     private final Inventory inventory;
@@ -50,17 +50,16 @@ final class SearchIndex {
         }
     }
 
-    SearchIndex(ViewContext desk, ShellController shell, Pages pages, List<Action> actions) {
+    SearchIndex(ViewContext desk, Inventory inventory, List<Action> actions) {
         Session session = desk.session();
         this.desk = desk;
-        this.shell = shell;
-        this.pages = pages;
+
         this.actions = actions.stream()
                 .filter(action ->
                         action.available().getAsBoolean() && !action.text().equals(Texts.get("menu.search")))
                 .toList();
         this.clusters = session.clusterNames();
-        this.inventory = pages.inventory.inventory.get();
+        this.inventory = inventory;
         this.procedures = session.procedures.get();
         this.joins = session.joinTokens.get();
         this.ghosts = session.ghosts.get();
@@ -72,8 +71,9 @@ final class SearchIndex {
     List<Hit> find(String words, Map<String, List<ListedToken>> tokens) {
         Predicate<String> search = ListedToken.search(words);
         Predicate<Hit> matches = hit -> search.test(hit.words().toLowerCase(Locale.ROOT));
-        List<Stream<Hit>> kinds =
-                new ArrayList<>(List.of(clusters().filter(matches), commands().filter(matches)));
+        List<Stream<Hit>> kinds = new ArrayList<>(List.of(
+                clusters.stream().map(this::cluster).filter(matches),
+                actions.stream().map(this::command).filter(matches)));
         if (words.isBlank()) {
             return kinds.stream().flatMap(kind -> kind).toList();
         }
@@ -84,40 +84,29 @@ final class SearchIndex {
                 .filter(ItemFilter.containing(words))
                 .map(this::hit));
         kinds.addAll(List.of(
-                rotations().filter(matches),
-                ghosts().filter(matches),
-                joins().filter(matches),
-                activity().filter(matches)));
+                procedures.stream().map(this::hit).filter(matches),
+                clusters.stream().flatMap(this::ghostsOf).filter(matches),
+                joins.stream().map(this::hit).filter(matches),
+                activity.stream().map(this::hit).filter(matches)));
         return kinds.stream().flatMap(kind -> kind.limit(MOST_OF_A_KIND)).toList();
     }
 
-    private Stream<Hit> commands() {
-        return actions.stream()
-                .map(action -> new Hit(
-                        Feather.CHEVRON_RIGHT,
-                        Texts.get("search.command"),
-                        action.text(),
-                        action.keysInWords(),
-                        action.run()));
+    private Hit command(Action action) {
+        return new Hit(
+                Feather.CHEVRON_RIGHT, Texts.get("search.command"), action.text(), action.keysInWords(), action.run());
     }
 
-    private Stream<Hit> clusters() {
-        return clusters.stream()
-                .map(name -> new Hit(
-                        Feather.SERVER,
-                        Texts.get("settings.cluster"),
-                        name,
-                        "",
-                        () -> desk.session().choose(name)));
+    private Hit cluster(String name) {
+        return new Hit(
+                Feather.SERVER,
+                Texts.get("settings.cluster"),
+                name,
+                "",
+                () -> desk.session().choose(name));
     }
 
     private Hit hit(String cluster, ListedToken token) {
-        return new Hit(
-                Page.TOKENS.icon,
-                Texts.get("search.token"),
-                token.token().title(),
-                details(cluster, token.accessor()),
-                () -> shell.showToken(cluster, token.accessor()));
+        return inView(Page.TOKENS, "search.token", token.token().title(), cluster, token.accessor(), token.accessor());
     }
 
     private Hit hit(InventoryItem item) {
@@ -129,59 +118,35 @@ final class SearchIndex {
                 () -> ItemDetails.open(desk, inventory, item));
     }
 
-    private Stream<Hit> rotations() {
-        return procedures.stream()
-                .map(each -> new Hit(
-                        Page.ROTATIONS.icon,
-                        Texts.get("search.rotation"),
-                        each.title(),
-                        details(
-                                each.cluster(),
-                                each.id(),
-                                PlainText.time(each.status().started())),
-                        () -> shell.showRotation(each.cluster(), each.id())));
+    private Hit hit(FollowedProcedure procedure) {
+        String more = details(procedure.id(), PlainText.time(procedure.status().started()));
+        return inView(Page.ROTATIONS, "search.rotation", procedure.title(), procedure.cluster(), more, procedure.id());
     }
 
-    private Stream<Hit> ghosts() {
-        return clusters.stream()
-                .flatMap(cluster -> ghosts.of(cluster).stream()
-                        .flatMap(last -> last.ghosts().stream()
-                                .map(ghost -> new Hit(
-                                        Page.SERVICES.icon,
-                                        Texts.get("search.ghost"),
-                                        ghost,
-                                        details(cluster, PlainText.time(last.time())),
-                                        () -> shell.show(cluster, Page.SERVICES)))));
+    private Stream<Hit> ghostsOf(String cluster) {
+        return ghosts.of(cluster).stream()
+                .flatMap(last -> last.ghosts().stream()
+                        .map(ghost -> inView(
+                                Page.SERVICES, "search.ghost", ghost, cluster, PlainText.time(last.time()), "")));
     }
 
-    private Stream<Hit> joins() {
-        return joins.stream()
-                .map(token -> new Hit(
-                        Page.JOIN.icon,
-                        Texts.get("search.join"),
-                        token.title(),
-                        details(token.cluster(), token.id(), token.state(now).word()),
-                        () -> {
-                            shell.show(token.cluster(), Page.JOIN);
-                            pages.join.select(token.id());
-                        }));
+    private Hit hit(JoinRecord token) {
+        String more = details(token.id(), token.state(now).word());
+        return inView(Page.JOIN, "search.join", token.title(), token.cluster(), more, token.id());
     }
 
-    private Stream<Hit> activity() {
-        return activity.stream()
-                .map(entry -> new Hit(
-                        Page.ACTIVITY.icon,
-                        Page.ACTIVITY.title(),
-                        entry.message(),
-                        details(entry.cluster(), PlainText.time(entry.time())),
-                        () -> {
-                            shell.show(
-                                    entry.cluster() != null && clusters.contains(entry.cluster())
-                                            ? entry.cluster()
-                                            : desk.session().cluster.get(),
-                                    Page.ACTIVITY);
-                            pages.activity().showOnly(entry.message());
-                        }));
+    private Hit hit(Activity.Entry entry) {
+        String own = entry.cluster();
+        Runnable open = () -> desk.navigation()
+                .show(own != null && clusters.contains(own) ? own : desk.cluster(), Page.ACTIVITY, entry.message());
+        String detail = details(own, PlainText.time(entry.time()));
+        return new Hit(Page.ACTIVITY.icon, Page.ACTIVITY.title(), entry.message(), detail, open);
+    }
+
+    /** Returns a hit that has a view of the cluster reveal the item. */
+    private Hit inView(Page page, String kindKey, String title, String cluster, String more, String item) {
+        Runnable open = () -> desk.navigation().show(cluster, page, item);
+        return new Hit(page.icon, Texts.get(kindKey), title, details(cluster, more), open);
     }
 
     private static String details(@Nullable String... parts) {

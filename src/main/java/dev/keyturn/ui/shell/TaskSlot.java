@@ -6,6 +6,7 @@ import dev.keyturn.ui.banner.Banner;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.Page;
 import dev.keyturn.ui.session.TaskView;
 import java.util.Optional;
 import javafx.scene.control.Button;

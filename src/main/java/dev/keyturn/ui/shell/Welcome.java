@@ -31,7 +31,7 @@ final class Welcome {
                 Views.button(Texts.get("welcome.import"), () -> SharingDialogs.take(desk), Styles.FLAT));
         others.setAlignment(Pos.CENTER);
         Placeholder welcome = new Placeholder();
-        welcome.empty(Feather.SERVER, Texts.get("welcome"), Texts.get("welcome.text"), actions, others);
+        welcome.empty(Feather.SERVER, "welcome", actions, others);
         ScanHeader.acceptDrops(desk, welcome);
         return welcome;
     }

@@ -1,16 +1,15 @@
 package dev.keyturn.ui.tokens;
 
-import atlantafx.base.theme.Styles;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.token.audit.AuditFinding;
 import dev.keyturn.token.audit.TokenAudit;
 import dev.keyturn.token.audit.TokenTask;
 import dev.keyturn.token.inventory.ListedToken;
+import dev.keyturn.ui.common.Searchable;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.ViewContext;
-import java.util.Optional;
 import java.util.stream.Stream;
 import javafx.application.Platform;
 import javafx.scene.control.Button;
@@ -24,9 +23,9 @@ final class AuditPane extends ListPane<AuditFinding> {
     private String audited = "";
 
     AuditPane(ViewContext desk, Runnable scanned) {
-        super(desk, "tokens.mode.audit");
+        super(desk, "tokens.mode.audit", "map.scanning");
         this.scanned = scanned;
-        addToHeader(Views.button(Texts.get("audit.again"), this::refresh));
+        offerRefresh("audit.again");
     }
 
     @Override
@@ -34,32 +33,23 @@ final class AuditPane extends ListPane<AuditFinding> {
         if (!session.cluster.get().equals(audited)) {
             audited = "";
             cover();
-            state.empty(
-                    Feather.CLIPBOARD,
-                    Texts.get("audit.none"),
-                    Texts.get("audit.none.text"),
-                    Views.button(Texts.get("audit.run"), this::refresh, Styles.ACCENT));
+            invite(Feather.CLIPBOARD, "audit.none", "audit.run");
         }
     }
 
     @Override
     void refresh() {
-        String cluster = session.cluster.get();
-        audited = cluster;
-        load(
-                Texts.get("map.scanning", cluster),
-                () -> {
-                    TokenAudit.Report report = session.workspace.tokens().audit(cluster);
-                    Platform.runLater(scanned);
-                    return Optional.of(new Content<>(
-                            Texts.get(
-                                    "audit.summary",
-                                    PlainText.count(report.findings().size(), "finding"),
-                                    PlainText.time(session.now())),
-                            report.findings(),
-                            report.unchecked()));
-                },
-                () -> {});
+        audited = desk.cluster();
+        super.refresh();
+    }
+
+    @Override
+    Content<AuditFinding> read(String cluster) {
+        TokenAudit.Report report = session.workspace.tokens().audit(cluster);
+        Platform.runLater(scanned);
+        String count = PlainText.count(report.findings().size(), "finding");
+        String summary = Texts.get("audit.summary", count, PlainText.time(session.now()));
+        return new Content<>(summary, Searchable.of(report.findings(), AuditPane::searchText), report.unchecked());
     }
 
     @Override
@@ -75,25 +65,12 @@ final class AuditPane extends ListPane<AuditFinding> {
                 tone.badge(Texts.of("audit.severity", finding.severity())));
         TokenTask task = finding.task();
         if (task != null) {
-            Button button = Views.button(
-                    Texts.of("task", task.action()),
-                    () -> open(finding),
-                    "row-action",
-                    "remedy-" + finding.code().word());
+            Button button = Views.button(Texts.of("task", task.action()), () -> open(finding), "row-action");
             button.setPrefWidth(160);
-            row.getChildren().add(button);
+            row.getChildren()
+                    .add(Views.styled(button, "remedy-" + finding.code().word()));
         }
         return row;
-    }
-
-    @Override
-    String searchText(AuditFinding finding) {
-        return String.join(
-                "\n",
-                titleOf(finding),
-                finding.code().word(),
-                finding.message(),
-                finding.token() == null ? "" : finding.token().searchText());
     }
 
     @Override
@@ -108,5 +85,10 @@ final class AuditPane extends ListPane<AuditFinding> {
         ListedToken token = finding.token();
         return Texts.of("audit", finding.code())
                 + (token == null ? "" : ": " + Texts.heading(token.token().title()));
+    }
+
+    private static String searchText(AuditFinding finding) {
+        String ofToken = finding.token() == null ? "" : finding.token().searchText();
+        return String.join("\n", titleOf(finding), finding.code().word(), finding.message(), ofToken);
     }
 }

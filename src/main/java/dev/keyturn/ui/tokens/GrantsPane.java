@@ -7,12 +7,13 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.consul.acl.Grant;
 import dev.keyturn.token.inventory.GrantUse;
 import dev.keyturn.token.inventory.TokenList;
+import dev.keyturn.ui.common.Searchable;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.holders.HolderWords;
 import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 import javafx.scene.control.ScrollPane;
 import javafx.scene.layout.Region;
@@ -22,7 +23,7 @@ import org.kordamp.ikonli.feather.Feather;
 /** Shows the policies and the roles, and which tokens have each. */
 final class GrantsPane extends ListPane<GrantUse> {
     GrantsPane(ViewContext desk) {
-        super(desk, "tokens.mode.grants");
+        super(desk, "tokens.mode.grants", "grants.loading");
     }
 
     @Override
@@ -31,20 +32,13 @@ final class GrantsPane extends ListPane<GrantUse> {
     }
 
     @Override
-    void refresh() {
-        String cluster = session.cluster.get();
-        load(
-                Texts.get("grants.loading", cluster),
-                () -> {
-                    TokenList tokens = session.workspace.tokens().list(cluster);
-                    List<GrantUse> policies = session.workspace.tokens().grants(cluster, tokens, Grant.Kind.POLICY);
-                    List<GrantUse> roles = session.workspace.tokens().grants(cluster, tokens, Grant.Kind.ROLE);
-                    return Optional.of(new Content<>(
-                            Texts.get("grants.summary", policies.size(), roles.size()),
-                            Stream.concat(policies.stream(), roles.stream()).toList(),
-                            tokens.unchecked()));
-                },
-                () -> {});
+    Content<GrantUse> read(String cluster) {
+        TokenList tokens = session.workspace.tokens().list(cluster);
+        List<GrantUse> policies = session.workspace.tokens().grants(cluster, tokens, Grant.Kind.POLICY);
+        List<GrantUse> roles = session.workspace.tokens().grants(cluster, tokens, Grant.Kind.ROLE);
+        List<GrantUse> all = Stream.concat(policies.stream(), roles.stream()).toList();
+        String summary = Texts.get("grants.summary", policies.size(), roles.size());
+        return new Content<>(summary, Searchable.of(all, GrantsPane::searchText), tokens.unchecked());
     }
 
     @Override
@@ -52,19 +46,14 @@ final class GrantsPane extends ListPane<GrantUse> {
         Grant grant = use.source().grant();
         return row(
                 Views.paragraph(PlainText.line(grant.name()), "strong"),
-                use.tokens().isEmpty()
-                        ? Texts.get("grants.unused")
-                        : Texts.few(
-                                use.tokens(),
-                                token -> Texts.heading(token.token().title())),
+                use.tokens().isEmpty() ? Texts.get("grants.unused") : HolderWords.ofTokens(use.tokens()),
                 Tone.NEUTRAL.badge(
                         Texts.of("grant", grant.kind()),
                         grant.kind() == Grant.Kind.ROLE ? Feather.USERS : Feather.FILE_TEXT),
                 Views.button(Texts.get("grants.show"), () -> open(use), "row-action", "show-grant"));
     }
 
-    @Override
-    String searchText(GrantUse use) {
+    private static String searchText(GrantUse use) {
         return Stream.concat(
                         Stream.of(
                                 use.source().grant().name(),

@@ -2,20 +2,19 @@ package dev.keyturn.ui.tokens;
 
 import static java.util.Objects.requireNonNullElse;
 
-import atlantafx.base.theme.Styles;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.token.audit.TokenTask;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.holder.ProcessHolder;
 import dev.keyturn.token.search.HolderSearch;
 import dev.keyturn.token.search.TokenMap;
+import dev.keyturn.ui.common.Searchable;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.holders.Mark;
 import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import javafx.application.Platform;
@@ -37,14 +36,19 @@ final class MapPane extends ListPane<MapPane.Line> {
             String evidence,
             @Nullable String accessor,
             String title,
-            HolderSearch.@Nullable Basis basis) {}
+            HolderSearch.@Nullable Basis basis) {
+        String searchText() {
+            String token = requireNonNullElse(accessor, Texts.get("map.stale"));
+            return String.join("\n", holder.toString(), evidence, title, token);
+        }
+    }
 
     /** {@code showToken} is given an accessor. */
     MapPane(ViewContext desk, Runnable scanned, Consumer<String> showToken) {
-        super(desk, "tokens.mode.map");
+        super(desk, "tokens.mode.map", "map.scanning");
         this.scanned = scanned;
         this.showToken = showToken;
-        addToHeader(Views.button(Texts.get("map.again"), this::refresh));
+        offerRefresh("map.again");
     }
 
     @Override
@@ -55,26 +59,21 @@ final class MapPane extends ListPane<MapPane.Line> {
             load(
                     Texts.get("working"),
                     () -> session.workspace.tokens().lastMap(cluster).map(this::content),
-                    () -> state.empty(
-                            Feather.MAP,
-                            Texts.get("map.none"),
-                            Texts.get("map.none.text"),
-                            Views.button(Texts.get("map.scan"), this::refresh, Styles.ACCENT)));
+                    () -> invite(Feather.MAP, "map.none", "map.scan"));
         }
     }
 
     @Override
     void refresh() {
-        String cluster = session.cluster.get();
-        scanning = cluster;
-        load(
-                Texts.get("map.scanning", cluster),
-                () -> {
-                    TokenMap map = session.workspace.tokens().scan(cluster);
-                    Platform.runLater(scanned);
-                    return Optional.of(content(map));
-                },
-                () -> {});
+        scanning = desk.cluster();
+        super.refresh();
+    }
+
+    @Override
+    Content<Line> read(String cluster) {
+        TokenMap map = session.workspace.tokens().scan(cluster);
+        Platform.runLater(scanned);
+        return content(map);
     }
 
     @Override
@@ -86,26 +85,14 @@ final class MapPane extends ListPane<MapPane.Line> {
                         ? Tone.WARNING.badge(Texts.get("map.stale"))
                         : Mark.of(line.basis, "").badge());
         if (line.accessor != null || !(line.holder instanceof ProcessHolder)) {
-            Button button = Views.button(
-                    line.accessor == null
-                            ? Texts.get("task.deliver")
-                            : PlainText.shorten(PlainText.line(line.title), 28),
-                    () -> open(line),
-                    "row-action");
+            String text = line.accessor == null
+                    ? Texts.get("task.deliver")
+                    : PlainText.shorten(PlainText.line(line.title), 28);
+            Button button = Views.button(text, () -> open(line), "row-action");
             button.setPrefWidth(220);
             row.getChildren().add(button);
         }
         return row;
-    }
-
-    @Override
-    String searchText(Line line) {
-        return String.join(
-                "\n",
-                line.holder.toString(),
-                line.evidence,
-                line.title,
-                requireNonNullElse(line.accessor, Texts.get("map.stale")));
     }
 
     @Override
@@ -124,7 +111,7 @@ final class MapPane extends ListPane<MapPane.Line> {
                 .map(each -> new Line(
                         each.holder(), each.evidence(), each.accessor(), map.titleOf(each.accessor()), each.basis()));
         String age = Texts.get("map.age", session.when(map.time()));
-        return new Content<>(
-                map.summary() + " " + age, Stream.concat(stale, held).toList(), map.unchecked());
+        Searchable<Line> lines = Searchable.of(Stream.concat(stale, held).toList(), Line::searchText);
+        return new Content<>(map.summary() + " " + age, lines, map.unchecked());
     }
 }

@@ -33,6 +33,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import javafx.geometry.Insets;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
@@ -48,7 +49,7 @@ final class RevocationFollowUp {
     private final Session session;
     private final Rotation record;
     private final Revocations leaks;
-    private final Form form = new Form();
+    private final Form form;
     private final Cancellation scan = new Cancellation();
     private Dialogs.Handle dialog = () -> {};
 
@@ -56,6 +57,7 @@ final class RevocationFollowUp {
         this.desk = desk;
         this.session = desk.session();
         this.record = record;
+        this.form = new Form(desk);
         this.leaks = session.workspace.rotations().leaks();
     }
 
@@ -92,18 +94,15 @@ final class RevocationFollowUp {
         next.setId("successor");
         next.setDisable(true);
         form.add(section("revoked.successor", text, next));
-        new BackgroundTask()
-                .start(
-                        () -> leaks.findHolders(record, ProgressListener.NONE),
-                        found -> session.reload(() -> {
-                            unchecked.showUnchecked(found.unchecked());
-                            offerSuccessor(found, text, next);
-                            next.setDisable(false);
-                        }),
-                        failure -> {
-                            text.setText(Texts.sentence(failure.messageAndHint()));
-                            next.setDisable(false);
-                        });
+        Consumer<Rotation> show = found -> session.reload(() -> {
+            unchecked.showUnchecked(found.unchecked());
+            offerSuccessor(found, text, next);
+            next.setDisable(false);
+        });
+        BackgroundTask.once(() -> leaks.findHolders(record, ProgressListener.NONE), show, failure -> {
+            text.setText(Texts.sentence(failure.messageAndHint()));
+            next.setDisable(false);
+        });
     }
 
     private void offerSuccessor(Rotation found, Label text, Button next) {
@@ -137,20 +136,17 @@ final class RevocationFollowUp {
                 Texts.get("revoked.services"),
                 () -> leave(() -> desk.navigation().scanForGhosts(record.cluster())));
         form.add(section("overview.ghosts", found, show));
-        new BackgroundTask()
-                .start(
-                        () -> session.workspace.ghosts().scan(record.cluster(), GhostScan.SETTLE, progress -> {}, scan),
-                        report -> found.setText(summary(report)),
-                        failure -> found.setText(Texts.sentence(failure.getMessage())));
+        BackgroundTask.once(
+                () -> session.workspace.ghosts().scan(record.cluster(), GhostScan.SETTLE, progress -> {}, scan),
+                report -> found.setText(summary(report)),
+                failure -> found.setText(Texts.sentence(failure.getMessage())));
     }
 
     private static String summary(GhostReport report) {
         String ghosts = report.ghosts().isEmpty()
                 ? Texts.get("revoked.noghosts")
                 : Texts.few(report.ghosts(), ghost -> ghost.registration().words() + " on " + ghost.node()) + ".";
-        return report.unchecked().isEmpty()
-                ? ghosts
-                : ghosts + " " + Texts.get("unchecked", Texts.few(report.unchecked(), NotChecked::source) + ".");
+        return ghosts + RevokeDialog.gapsIn(report.unchecked());
     }
 
     private void listNewTokens(Instant born) {
@@ -179,9 +175,7 @@ final class RevocationFollowUp {
     }
 
     private static Region draw(List<String> tokens) {
-        Region lines = Views.lines(tokens.isEmpty() ? List.of(Texts.get("revoked.tokens.none")) : tokens);
-        lines.getStyleClass().add("code");
-        return lines;
+        return Views.styled(Views.lines(tokens.isEmpty() ? List.of(Texts.get("revoked.tokens.none")) : tokens), "code");
     }
 
     private String line(ListedToken each) {

@@ -37,23 +37,17 @@ public final class RevokeDialog {
 
     /** Asks for the secret, for when nothing else is known of the token. */
     public static void open(ViewContext desk) {
-        String cluster = desk.session().cluster.get();
-        Form form = new Form();
-        form.add(Views.paragraph(Texts.get("leak.text", cluster)));
+        String cluster = desk.cluster();
+        Form form = new Form(desk, Views.paragraph(Texts.get("leak.text", cluster)));
         PasswordField typed = form.password("leak.secret");
-        form.open(
-                desk,
-                Texts.get("leak.title"),
-                Texts.get("leak.find"),
-                () -> {
-                    Secret secret = TokenText.parse(Form.required(typed), Texts.get("leak.source"));
-                    return () -> find(desk, cluster, secret);
-                },
-                Runnable::run);
+        form.open(Texts.get("leak.title"), "leak.find", () -> {
+            Secret secret = TokenText.parse(Form.required(typed), Texts.get("leak.source"));
+            form.send(() -> find(desk, cluster, secret), Runnable::run);
+        });
     }
 
     static void open(ViewContext desk, ListedToken token) {
-        String cluster = desk.session().cluster.get();
+        String cluster = desk.cluster();
         desk.inBackground(() -> leaks(desk).find(cluster, token.accessor()), leak -> confirm(desk, leak));
     }
 
@@ -67,35 +61,25 @@ public final class RevokeDialog {
                 throw e;
             }
             return () -> {
-                Form form = new Form();
-                form.add(
-                        Notice.of(Tone.WARNING, Texts.sentence(e.getMessage()), Texts.sentence(e.hint())),
-                        Views.paragraph(Texts.get("leak.bar.text")));
-                form.save(
-                        desk,
-                        Texts.get("leak.bar.title"),
-                        Texts.get("leak.bar"),
-                        () -> () -> leaks(desk).bar(cluster, secret));
+                Notice unknown = Notice.of(Tone.WARNING, Texts.sentence(e.getMessage()), Texts.sentence(e.hint()));
+                Form form = new Form(desk, unknown, Views.paragraph(Texts.get("leak.bar.text")));
+                Runnable bar = () -> leaks(desk).bar(cluster, secret);
+                form.open(Texts.get("leak.bar.title"), "leak.bar", () -> form.save(bar));
             };
         }
     }
 
     private static void confirm(ViewContext desk, Leak leak) {
-        Form form = new Form();
-
-        form.add(
-                Views.paragraph(leak.token().accessor(), "code"),
-                Views.paragraph(Texts.get(leak.own() ? "revoke.own" : "revoke.text")));
+        Form form = new Form(desk, Views.paragraph(leak.token().accessor(), "code"));
+        form.add(Views.paragraph(Texts.get(leak.own() ? "revoke.own" : "revoke.text")));
         Label basis = Views.paragraph("", "muted");
         form.add(reach(desk, leak, basis), basis);
         leak.warnings().forEach(warning -> form.add(Notice.warning(warning)));
-        form.open(
-                desk,
-                Texts.get("revoke.title", Texts.heading(leak.title()), leak.cluster()),
-                Texts.get("revoke.action"),
-                Styles.DANGER,
-                () -> () -> leaks(desk).revoke(leak, ProgressListener.NONE),
+        Runnable revoke = () -> form.send(
+                () -> leaks(desk).revoke(leak, ProgressListener.NONE),
                 record -> RevocationFollowUp.open(desk, leak, record));
+        String title = Texts.get("revoke.title", Texts.heading(leak.title()), leak.cluster());
+        form.open(title, "revoke.action", Styles.DANGER, revoke);
     }
     /** Draws what is known to stop working. Nothing is searched first, since the token has to die at once. */
     private static ScrollPane reach(ViewContext desk, Leak leak, Label basis) {
@@ -109,31 +93,29 @@ public final class RevokeDialog {
                     leak.token().token(), marks, Views.paragraph(Texts.get("revoke.unknown"), "muted", "empty-card"));
         };
         draw.accept(List.of());
-        new BackgroundTask()
-                .start(
-                        () -> desk.session().workspace.tokens().lastMap(leak.cluster()),
-                        last -> {
-                            last.ifPresent(map -> draw.accept(
-                                    map.byAccessor().getOrDefault(leak.token().accessor(), List.of())));
-                            basis.setText(last.map(map -> Texts.get(
-                                                    "revoke.basis",
-                                                    desk.session().when(map.time()))
-                                            + (map.unchecked().isEmpty()
-                                                    ? ""
-                                                    : " "
-                                                            + Texts.get(
-                                                                    "unchecked",
-                                                                    Texts.few(map.unchecked(), NotChecked::source)
-                                                                            + ".")))
-                                    .orElse(Texts.get("revoke.basis.none")));
-                        },
-                        failure -> basis.setText(Texts.sentence(failure.getMessage())));
+        BackgroundTask.once(
+                () -> desk.workspace().tokens().lastMap(leak.cluster()),
+                last -> {
+                    last.ifPresent(map -> draw.accept(
+                            map.byAccessor().getOrDefault(leak.token().accessor(), List.of())));
+                    basis.setText(last.map(map -> basisOf(desk, map)).orElse(Texts.get("revoke.basis.none")));
+                },
+                failure -> basis.setText(Texts.sentence(failure.getMessage())));
         ScrollPane scrolling = Views.scrolling(picture);
         scrolling.setPrefHeight(170);
         return scrolling;
     }
 
+    private static String basisOf(ViewContext desk, TokenMap map) {
+        return Texts.get("revoke.basis", desk.session().when(map.time())) + gapsIn(map.unchecked());
+    }
+
+    /** Returns a sentence to append that names the sources, or nothing if all were checked. */
+    static String gapsIn(List<NotChecked> unchecked) {
+        return unchecked.isEmpty() ? "" : " " + Texts.get("unchecked", Texts.few(unchecked, NotChecked::source) + ".");
+    }
+
     private static Revocations leaks(ViewContext desk) {
-        return desk.session().workspace.rotations().leaks();
+        return desk.workspace().rotations().leaks();
     }
 }

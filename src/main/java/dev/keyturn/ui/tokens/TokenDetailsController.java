@@ -106,8 +106,7 @@ final class TokenDetailsController extends VBox {
     TokenDetailsController(ViewContext desk) {
         this.desk = desk;
         Views.loadInto(this, "token-details.fxml");
-        picture = new TokenPicture(desk);
-        picture.getStyleClass().add("panel-body");
+        picture = Views.styled(new TokenPicture(desk), "panel-body");
         pictured.setContent(picture);
         Views.oneOf(pictureMode, factsMode);
         pictureMode.selectedProperty().subscribe(chosen -> {
@@ -166,22 +165,20 @@ final class TokenDetailsController extends VBox {
         picture.show(listed.token(), Mark.ofKnown(listed, row.mapped()), withoutHolders(listed));
         rules.getChildren().setAll(Views.label(Texts.get("token.rules.loading"), "muted"));
         offerAction();
-        String cluster = desk.session().cluster.get();
+        String cluster = desk.cluster();
         settled.setOnFinished(event -> loading.start(
-                () -> desk.session().workspace.tokens().rules(cluster, listed), this::showRules, this::showFailure));
+                () -> desk.workspace().tokens().rules(cluster, listed), this::showRules, this::showFailure));
         settled.playFromStart();
     }
 
     private HBox withoutHolders(ListedToken listed) {
         boolean anonymous = listed.is(TokenMark.ANONYMOUS);
-        HBox card = Views.row(
-                12,
-                Views.growing(Views.paragraph(
-                        Texts.get(anonymous ? "token.holders.anonymous" : "token.holders.none"), "muted")));
+        Label text = Views.paragraph(Texts.get(anonymous ? "token.holders.anonymous" : "token.holders.none"), "muted");
+        HBox card = Views.styled(Views.row(12, Views.growing(text)), "empty-card");
         if (!anonymous) {
             card.getChildren().add(Views.button(Texts.get("menu.map"), desk.navigation()::scanTokens, "row-action"));
         }
-        card.getStyleClass().add("empty-card");
+
         return card;
     }
 
@@ -192,11 +189,8 @@ final class TokenDetailsController extends VBox {
         }
         for (GrantRules grant : grants) {
             String heading = PlainText.line(grant.title());
-            rules.getChildren()
-                    .add(new VBox(
-                            4,
-                            Views.paragraph(Character.toUpperCase(heading.charAt(0)) + heading.substring(1), "strong"),
-                            textOf(grant)));
+            Label name = Views.paragraph(Character.toUpperCase(heading.charAt(0)) + heading.substring(1), "strong");
+            rules.getChildren().add(new VBox(4, name, textOf(grant)));
         }
     }
 

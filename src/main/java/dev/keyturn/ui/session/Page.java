@@ -1,11 +1,11 @@
-package dev.keyturn.ui.shell;
+package dev.keyturn.ui.session;
 
 import dev.keyturn.ui.common.Texts;
 import java.util.Locale;
 import org.kordamp.ikonli.feather.Feather;
 
 /** Lists the views, in the sidebar's order. Each has the key of its group's caption, or none. */
-enum Page {
+public enum Page {
     OVERVIEW(Feather.HOME, ""),
     TOKENS(Feather.KEY, "access"),
     ROTATIONS(Feather.ROTATE_CW, "access"),
@@ -18,28 +18,28 @@ enum Page {
     SETTINGS(Feather.SETTINGS, "");
 
     @SuppressWarnings("ImmutableEnumChecker") // An icon's constant never changes.
-    final Feather icon;
+    public final Feather icon;
 
-    final String group;
+    public final String group;
 
     Page(Feather icon, String group) {
         this.icon = icon;
         this.group = group;
     }
 
-    String word() {
+    public String word() {
         return name().toLowerCase(Locale.ROOT);
     }
 
-    String title() {
+    public String title() {
         return Texts.of("view", this);
     }
 
-    boolean needsCluster() {
+    public boolean needsCluster() {
         return this == ROTATIONS || this == NODES || this == JOIN || isConsulOnly();
     }
 
-    boolean isConsulOnly() {
+    public boolean isConsulOnly() {
         return this == TOKENS || this == SERVICES;
     }
 }
