@@ -5,8 +5,8 @@ import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cert.authority.Authority;
 import dev.keyturn.pki.file.CertificateFile;
+import dev.keyturn.ui.common.Browse;
 import dev.keyturn.ui.common.Texts;
-import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.Form;
 import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
@@ -24,9 +24,9 @@ public final class ImportDialog extends Form {
         COMMAND
     }
 
-    private final TextField certificate = path("import.certificate", "", Views::browse);
+    private final TextField certificate = path("import.certificate", "", Browse::file);
     private final ComboBox<Way> way = choice("import.way", List.of(Way.values()));
-    private final TextField key = path("import.key", "", Views::browse);
+    private final TextField key = path("import.key", "", Browse::file);
     private final PasswordField password = password("import.password");
     private final TextField command = text("import.command");
 

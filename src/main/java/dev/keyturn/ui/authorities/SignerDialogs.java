@@ -10,6 +10,7 @@ import dev.keyturn.base.Secret;
 import dev.keyturn.cert.authority.Authority;
 import dev.keyturn.cert.authority.CertificateOrder;
 import dev.keyturn.pki.x509.HostNames;
+import dev.keyturn.ui.common.Browse;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
@@ -41,7 +42,7 @@ record SignerDialogs(ViewContext desk, Notice outcome) {
     void backUp(Authority authority) {
         Form form = new Form(desk);
         String usual = Form.inHome("ca-" + authority.sha256().substring(0, 12) + ".p12");
-        TextField file = form.path("backup.file", usual, Views::browseToSave);
+        TextField file = form.path("backup.file", usual, Browse::fileToSave);
         PasswordField password = form.password("import.password");
         password.setPromptText("");
         PasswordField again = form.password("backup.again");
@@ -61,7 +62,7 @@ record SignerDialogs(ViewContext desk, Notice outcome) {
         TextField datacenter = form.text("issue.datacenter", "dc1");
         TextField domain = form.text("issue.domain", "consul");
         TextField lifetime = form.text("join.form.lifetime");
-        TextField folder = form.path("issue.folder", "", Views::browseFolder);
+        TextField folder = form.path("issue.folder", "", Browse::folder);
         form.add(Views.paragraph(Texts.get("issue.text"), "muted"));
         kind.setValue(
                 desk.session().chosenConsul().isPresent()

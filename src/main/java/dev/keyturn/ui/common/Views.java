@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.PlainText;
-import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -25,7 +24,6 @@ import javafx.scene.control.ListView;
 import javafx.scene.control.ProgressBar;
 import javafx.scene.control.ProgressIndicator;
 import javafx.scene.control.ScrollPane;
-import javafx.scene.control.TextField;
 import javafx.scene.control.TextInputControl;
 import javafx.scene.control.TitledPane;
 import javafx.scene.control.ToggleButton;
@@ -36,9 +34,6 @@ import javafx.scene.layout.Pane;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
-import javafx.stage.DirectoryChooser;
-import javafx.stage.FileChooser;
-import javafx.stage.Window;
 import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.Ikon;
 import org.kordamp.ikonli.javafx.FontIcon;
@@ -174,7 +169,7 @@ public final class Views {
         return pane;
     }
 
-    /** Returns such a pane for content that has no controls, so that the keyboard can scroll it. */
+    /** Returns such a pane that takes the focus, so that the keyboard can scroll it. */
     public static ScrollPane reading(Node content) {
         ScrollPane pane = scrolling(content);
         pane.setFocusTraversable(true);
@@ -250,30 +245,6 @@ public final class Views {
 
     public static Image icon() {
         return new Image(requireNonNull(Views.class.getResource("keyturn.png")).toExternalForm());
-    }
-
-    /** Fills the field with a file that the user picks. */
-    public static void browse(TextField field) {
-        fill(field, new FileChooser()::showOpenDialog);
-    }
-
-    /** Fills the field with a file that the user picks to be written, and returns false if none was picked. */
-    public static boolean browseToSave(TextField field) {
-        FileChooser chooser = new FileChooser();
-        chooser.setInitialFileName(new File(field.getText()).getName());
-        return fill(field, chooser::showSaveDialog);
-    }
-
-    public static void browseFolder(TextField field) {
-        fill(field, new DirectoryChooser()::showDialog);
-    }
-
-    private static boolean fill(TextField field, Function<Window, @Nullable File> chooser) {
-        File chosen = chooser.apply(field.getScene().getWindow());
-        if (chosen != null) {
-            field.setText(chosen.getPath());
-        }
-        return chosen != null;
     }
 
     /** Returns a list that is drawn by {@link #rows}, and whose accessible name is under the key. */

@@ -11,6 +11,7 @@ import dev.keyturn.cluster.saved.Cluster;
 import dev.keyturn.cluster.saved.ConnectionForm;
 import dev.keyturn.host.SshConfig;
 import dev.keyturn.ui.common.BackgroundTask;
+import dev.keyturn.ui.common.Browse;
 import dev.keyturn.ui.common.RowMenu;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
@@ -90,8 +91,8 @@ public abstract class ConnectionDialog<C extends Cluster> extends TestableDialog
     }
 
     /** Returns a button that fills the field with a file. Its accessible name is under the key. */
-    static Button browser(String nameKey, String text, TextField field, String... styles) {
-        return Views.spoken(Texts.get(nameKey), Views.button(text, () -> Views.browse(field), styles));
+    static Button browser(String nameKey, String text, TextField field) {
+        return Views.spoken(Texts.get(nameKey), Views.button(text, () -> Browse.file(field)));
     }
 
     /** Takes the fields' text now. The supplier reads the CA file into the form, so it runs off the FX thread. */

@@ -29,6 +29,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import javafx.geometry.Insets;
+import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.PasswordField;
 import javafx.scene.control.ScrollPane;
@@ -65,7 +66,6 @@ public final class ConsulDialog extends ConnectionDialog<SavedConsul> {
         Views.show(dropClientCertificate, editing != null && editing.clientCertificate() != null);
         Views.show(dropAgentToken, editing != null && editing.agentToken() != null);
         if (editing != null) {
-
             tokenCommand.setText(
                     editing.tokenCommand() == null ? "" : editing.tokenCommand().text());
             estate.setExpanded(editing.via() != null || editing.tokenCommand() != null);
@@ -91,16 +91,10 @@ public final class ConsulDialog extends ConnectionDialog<SavedConsul> {
                 new ConsulEnvironment(session.workspace.wiring().environment());
         Runnable importing = () -> BackgroundTask.once(consul::token, secret -> show(consul, secret), result::show);
         offerOtherKind("connect.cockroach", Feather.DATABASE, () -> CockroachDialog.open(desk, null));
-        Views.append(
-                header,
-                Views.withIcon(Feather.DOWNLOAD, Views.button(Texts.get("connect.import"), importing, Styles.FLAT)));
-        tls.beside(
-                clientCertificate,
-                Views.withIcon(
-                        Feather.FOLDER,
-                        browser("connect.certificate.browse", "", clientCertificate, Styles.BUTTON_ICON)),
-                clientKey,
-                Views.withIcon(Feather.FOLDER, browser("connect.key.browse", "", clientKey, Styles.BUTTON_ICON)));
+        Button importButton = Views.button(Texts.get("connect.import"), importing, Styles.FLAT);
+        header.getChildren().add(Views.withIcon(Feather.DOWNLOAD, importButton));
+        Button browseCertificate = smallBrowser("connect.certificate.browse", clientCertificate);
+        tls.beside(clientCertificate, browseCertificate, clientKey, smallBrowser("connect.key.browse", clientKey));
         agentAddresses.setPrefRowCount(3);
         Keyboard.leaveByTab(
                 agentAddresses, agentPort, dropClientCertificate.isVisible() ? dropClientCertificate : estate);
@@ -112,6 +106,10 @@ public final class ConsulDialog extends ConnectionDialog<SavedConsul> {
         if (editing == null && !consul.address().isEmpty()) {
             importing.run();
         }
+    }
+
+    private static Button smallBrowser(String nameKey, TextField field) {
+        return Views.styled(Views.withIcon(Feather.FOLDER, browser(nameKey, "", field)), Styles.BUTTON_ICON);
     }
 
     private void show(ConsulEnvironment consul, Optional<Secret> secret) {

@@ -6,6 +6,7 @@ import dev.keyturn.base.BadInputException;
 import dev.keyturn.cluster.saved.NodePattern;
 import dev.keyturn.consul.config.AgentSlot;
 import dev.keyturn.token.holder.Holder;
+import dev.keyturn.ui.common.Browse;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.ViewContext;
@@ -106,7 +107,7 @@ public final class HolderEditor extends HBox {
     @FXML
     private void browse() {
         if (nodes.getText().isBlank()) {
-            Views.browse(place);
+            Browse.file(place);
             return;
         }
         List<NodePattern> patterns = Stream.of(nodes.getText().split(",", -1))

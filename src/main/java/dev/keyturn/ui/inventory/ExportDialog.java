@@ -7,6 +7,7 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.cert.inventory.Inventory;
 import dev.keyturn.cert.inventory.export.ExportFormat;
 import dev.keyturn.ui.common.BackgroundTask;
+import dev.keyturn.ui.common.Browse;
 import dev.keyturn.ui.common.Dialogs;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Texts;
@@ -67,7 +68,7 @@ public final class ExportDialog {
     }
 
     private void browse() {
-        if (Views.browseToSave(path)) {
+        if (Browse.fileToSave(path)) {
             mayReplace = path.getText();
         }
     }

@@ -8,6 +8,7 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.join.token.JoinRecord;
 import dev.keyturn.join.token.JoinScript;
 import dev.keyturn.pki.issue.CertificateRequest;
+import dev.keyturn.ui.common.Browse;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.SecretClipboard;
 import dev.keyturn.ui.common.Texts;
@@ -43,9 +44,9 @@ record TokenActions(ViewContext desk, JoinRecord token) {
     void sign(String folder, Notice outcome) {
         Form form = new Form(desk);
         form.add(Views.paragraph(Texts.get("join.sign.text"), "muted"), copyable(JoinScript.requestCommand(token)));
-        TextField csr = form.path("join.sign.csr", "", Views::browse);
+        TextField csr = form.path("join.sign.csr", "", Browse::file);
         TextField there = form.text("join.folder", folder);
-        TextField here = form.path("issue.folder", Form.inHome("join-" + token.id()), Views::browseFolder);
+        TextField here = form.path("issue.folder", Form.inHome("join-" + token.id()), Browse::folder);
         form.open(Texts.get("join.sign.title", token.title()), "join.sign.action", () -> {
             String request = Form.required(csr);
             String nodeFolder = Form.required(there);

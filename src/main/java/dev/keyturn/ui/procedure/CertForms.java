@@ -9,6 +9,7 @@ import dev.keyturn.base.OutputFolder;
 import dev.keyturn.cert.renewal.CertRotation;
 import dev.keyturn.pki.file.CertificateFile;
 import dev.keyturn.procedure.Resumption;
+import dev.keyturn.ui.common.Browse;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
@@ -30,7 +31,7 @@ record CertForms(ViewContext desk, CertRotation rotation) {
         TextField without = NodePicker.field(desk, form, "cert.without");
         TextField key = form.text("cert.key", rotation.request().key());
         TextField out =
-                form.path("cert.out", requireNonNullElse(rotation.request().out(), ""), Views::browseFolder);
+                form.path("cert.out", requireNonNullElse(rotation.request().out(), ""), Browse::folder);
         key.setVisible(rotation.kind() == CertRotation.Kind.CA
                 && desk.session().chosenConsul().isPresent());
         out.setVisible(rotation.kind() != CertRotation.Kind.CONNECT);
@@ -48,8 +49,8 @@ record CertForms(ViewContext desk, CertRotation rotation) {
 
     void writeForClients(Notice outcome) {
         Form form = new Form(desk);
-        TextField folder = form.path("cert.files.folder", "", Views::browseFolder);
-        TextField certificate = form.path("cert.files.reissue", "", Views::browse);
+        TextField folder = form.path("cert.files.folder", "", Browse::folder);
+        TextField certificate = form.path("cert.files.reissue", "", Browse::file);
         certificate.setVisible(!rotation.reverse() && rotation.marks().contains(CertRotation.Mark.NEW_SIGNS));
         form.add(Views.paragraph(Texts.get("cert.files.text"), "muted"));
         form.open(Texts.get("cert.files.title"), "cert.files.action", () -> {

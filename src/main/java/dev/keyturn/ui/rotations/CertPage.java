@@ -8,6 +8,7 @@ import dev.keyturn.cert.renewal.CertRotation.Kind;
 import dev.keyturn.cluster.saved.NodePattern;
 import dev.keyturn.pki.x509.HostNames;
 import dev.keyturn.procedure.Plan;
+import dev.keyturn.ui.common.Browse;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.holders.NodePicker;
@@ -62,7 +63,7 @@ final class CertPage extends FormPage {
         lifetime = form.text("cert.lifetime");
         without = NodePicker.field(desk, form, "cert.without");
         key = form.text("cert.key");
-        out = form.path("cert.out", "", Views::browseFolder);
+        out = form.path("cert.out", "", Browse::folder);
 
         Runnable arrange = () -> {
             Kind chosen = kind.getValue();

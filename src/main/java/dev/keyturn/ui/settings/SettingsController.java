@@ -57,8 +57,9 @@ public final class SettingsController extends PageView {
         VBox page = new VBox(header(Page.SETTINGS), cluster, hosts, security(), changed, appearance);
         // This view scrolls as a whole, with its margins.
         getStyleClass().remove("page");
-        getChildren().add(Views.scrolling(Views.styled(page, "page")));
-        setVgrow(getChildren().get(0), Priority.ALWAYS);
+        Node scrolling = Views.scrolling(Views.styled(page, "page"));
+        setVgrow(scrolling, Priority.ALWAYS);
+        getChildren().add(scrolling);
     }
 
     private Node security() {

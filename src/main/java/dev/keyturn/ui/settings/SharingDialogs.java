@@ -6,6 +6,7 @@ import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.saved.Cluster;
+import dev.keyturn.ui.common.Browse;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
@@ -28,7 +29,7 @@ public final class SharingDialogs {
     static void export(ViewContext desk) {
         String cluster = desk.cluster();
         Form form = new Form(desk, Views.paragraph(Texts.get("sharing.export.text")));
-        TextField file = form.path("sharing.file", Form.inHome(cluster + ".keyturn"), Views::browseToSave);
+        TextField file = form.path("sharing.file", Form.inHome(cluster + ".keyturn"), Browse::fileToSave);
         PasswordField password = form.password("sharing.password");
         PasswordField again = form.password("sharing.again");
         CheckBox credentials = form.add("sharing.credentials", new CheckBox(Texts.get("sharing.credentials.text")));
@@ -47,7 +48,7 @@ public final class SharingDialogs {
 
     public static void take(ViewContext desk) {
         Form form = new Form(desk);
-        TextField file = form.path("sharing.file", "", Views::browse);
+        TextField file = form.path("sharing.file", "", Browse::file);
         PasswordField password = form.password("sharing.password");
         TextField name = form.text("sharing.name");
         form.open(Texts.get("sharing.import.title"), "sharing.import.action", () -> {

@@ -32,11 +32,12 @@ public final class Menus {
     public static final String QUIT = "Shortcut+Q";
 
     final MenuBar bar = new MenuBar();
-    final List<Action> actions = new ArrayList<>();
+    private final List<Action> actions = new ArrayList<>();
 
     private final ViewContext desk;
     private final Action lock;
     private final Action quit;
+    private final Action search;
 
     Menus(Navigator go, ShellController shell) {
         this.desk = go.desk;
@@ -45,6 +46,7 @@ public final class Menus {
         BooleanSupplier any = () -> !desk.cluster().isEmpty();
         lock = Action.of("lock", shell::lock).on("Shortcut+L");
         quit = Action.of("menu.quit", () -> quit(bar.getScene().getWindow())).on(QUIT);
+        search = Action.of("menu.search", shell::searchEverything).on("Shortcut+K");
 
         ObservableValue<Inventory> inventory = go.pages.inventory.inventory;
 
@@ -95,7 +97,7 @@ public final class Menus {
                         .toArray(Action[]::new));
         group(
                 view,
-                Action.of("menu.search", shell::searchEverything).on("Shortcut+K"),
+                search,
                 Action.of("menu.find", shell::find).on("Shortcut+F"),
                 Action.of("refresh", shell::refresh).on("F5"));
         group(
@@ -121,6 +123,13 @@ public final class Menus {
                     key.consume();
                     run(action);
                 });
+    }
+
+    /** Returns what the search offers, which is all that can be done now but the search itself. */
+    List<Action> searchable() {
+        return actions.stream()
+                .filter(action -> action.available().getAsBoolean() && !action.equals(search))
+                .toList();
     }
 
     private void run(Action action) {

@@ -54,10 +54,7 @@ final class SearchIndex {
         Session session = desk.session();
         this.desk = desk;
 
-        this.actions = actions.stream()
-                .filter(action ->
-                        action.available().getAsBoolean() && !action.text().equals(Texts.get("menu.search")))
-                .toList();
+        this.actions = actions;
         this.clusters = session.clusterNames();
         this.inventory = inventory;
         this.procedures = session.procedures.get();

@@ -132,7 +132,7 @@ public final class ShellController {
 
     @FXML
     void searchEverything() {
-        new SearchDialog(desk, new SearchIndex(desk, pages.inventory.inventory.get(), menus.actions));
+        new SearchDialog(desk, new SearchIndex(desk, pages.inventory.inventory.get(), menus.searchable()));
     }
 
     /** Puts the keyboard in the view's own search field or, if it has none, searches everywhere. */
