@@ -58,6 +58,8 @@ public enum ErrorCode implements Worded {
     GRANT_UNSUPPORTED(""),
     OWN_TOKEN(""),
     SECRET_EXPOSED("Anyone who can reach an agent can read the new secret."),
+    ANONYMOUS_IN_USE(
+            "Whatever writes without a token is refused. Such an agent stops syncing, and its services freeze in the catalog."),
     READER_LOCKED_OUT("That process may be unable to read its token at its next start."),
     REQUESTS_DENIED("Whatever needs a right that the new token lacks stays broken."),
     NOTHING_WATCHED("Only health is watched, as far as Keyturn may read it."),

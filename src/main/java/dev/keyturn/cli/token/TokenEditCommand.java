@@ -55,16 +55,22 @@ public final class TokenEditCommand extends PlanCommand {
             description = "Take this grant, as 'token list' shows it, from the anonymous token.")
     List<String> removedGrants = new ArrayList<>();
 
+    @Option(
+            names = "--read-only",
+            description = "Keep the anonymous token from writing, where the default policy allows.")
+    boolean readOnly;
+
     @Override
     public int run(CommandContext cli) {
         if (description == null
                 && owner == null
+                && !readOnly
                 && Stream.of(added, removed, madePrivate, removedGrants).allMatch(List::isEmpty)) {
             throw new BadInputException(
                     "nothing was asked for", "give --description, --owner, --add-holder or --remove-holder");
         }
         EditRequest request = new EditRequest(
-                token, description, owner, added, removed, removedGrants, madePrivate, Set.copyOf(accepted));
+                token, description, owner, added, removed, removedGrants, madePrivate, readOnly, Set.copyOf(accepted));
         Workspace workspace = open(cli);
         return carryOut(
                 cli,

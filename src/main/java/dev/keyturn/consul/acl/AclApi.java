@@ -1,5 +1,6 @@
 package dev.keyturn.consul.acl;
 
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -142,15 +143,20 @@ public record AclApi(ConsulTransport consul) {
      * @param datacenters none for all
      */
     public void createPolicy(String name, String description, List<Permission> rights, List<String> datacenters) {
-        StringBuilder rules = new StringBuilder();
-        for (Permission right : rights) {
-            rules.append(right.resource() + (right.segment().isEmpty() ? "_prefix " : " ")
-                    + TextNode.valueOf(right.segment()) + " { policy = \"" + right.access() + "\" }\n");
-        }
-        ObjectNode policy = ConsulReply.object().put("Name", name).put("Description", description);
-        policy.put("Rules", rules.toString());
+        ObjectNode policy = ConsulReply.object()
+                .put("Name", name)
+                .put("Description", description)
+                .put("Rules", rights.stream().map(AclApi::ruleFor).collect(joining()));
         datacenters.forEach(policy.putArray("Datacenters")::add);
         consul.trySend(ConsulCall.put("acl/policy").json(policy), e -> e.says("already exists"));
+    }
+
+    private static String ruleFor(Permission right) {
+        if (Set.of("operator", "keyring").contains(right.resource())) {
+            return right.resource() + " = \"" + right.access() + "\"\n";
+        }
+        return right.resource() + (right.segment().isEmpty() ? "_prefix " : " ") + TextNode.valueOf(right.segment())
+                + " { policy = \"" + right.access() + "\" }\n";
     }
 
     public void deletePolicy(String name) {

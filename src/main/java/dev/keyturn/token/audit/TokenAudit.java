@@ -299,8 +299,8 @@ public final class TokenAudit {
                     Code.ANONYMOUS_CAN_WRITE,
                     Severity.CRITICAL,
                     "a request with no token can write, since the default policy allows whatever no rule denies",
-                    "set acl.default_policy to deny on every agent, once all clients have tokens",
-                    null);
+                    "make the anonymous token read-only; then set acl.default_policy to deny on every agent, once all clients have tokens",
+                    TokenTask.of(Action.READ_ONLY, token.accessor()));
         }
     }
 

@@ -32,7 +32,8 @@ public record TokenTask(
         ADD_HOLDER,
         REMOVE_HOLDER,
         REMOVE_GRANT,
-        MAKE_PRIVATE
+        MAKE_PRIVATE,
+        READ_ONLY
     }
 
     public static TokenTask of(Action action, @Nullable String accessor, Holder... holders) {
@@ -52,6 +53,7 @@ public record TokenTask(
                             case DELIVER -> List.of("deliver", token);
                             case RETIRE -> List.of("retire", token);
                             case EDIT, ADD_HOLDER, REMOVE_HOLDER, REMOVE_GRANT, MAKE_PRIVATE -> List.of("edit", token);
+                            case READ_ONLY -> List.of("edit", token, "--read-only");
                         });
         String holderOption = switch (action) {
             case ADD_HOLDER -> "--add-holder";

@@ -55,13 +55,14 @@ public final class EditPlanner {
                 added(request.added()),
                 removed(request.removed()),
                 removedGrants(request.removedGrants()),
-                madePrivate(request.madePrivate()));
+                madePrivate(request.madePrivate()),
+                request.readOnly() && readOnly());
         if (Stream.of(changes.description().after(), changes.owner().after())
                 .anyMatch(text -> SecretContent.isUuid(token.secret())
                         && text.contains(token.secret().reveal()))) {
             throw new BadInputException("that text spells out the token's secret", "leave the secret out");
         }
-        if (changes.description().changes() || !changes.removedGrants().isEmpty()) {
+        if (changes.description().changes() || !changes.removedGrants().isEmpty() || changes.readOnly()) {
             checkWrite();
         }
         around.records()
@@ -156,6 +157,20 @@ public final class EditPlanner {
                                 grants.isEmpty() ? "it has none" : "it has " + PlainText.few(grants, Grant::label))))
                 .distinct()
                 .toList();
+    }
+
+    /** Returns whether the token has yet to get the policy. */
+    private boolean readOnly() {
+        if (!listed.is(TokenMark.ANONYMOUS)) {
+            throw new BadInputException(
+                    "only the anonymous token is made read-only by an edit",
+                    "rotate this one, and name the grants of its replacement (--policy NAME)");
+        }
+        boolean lacking = token.token().grants().stream().noneMatch(ReadOnlyPolicy::is);
+        if (lacking) {
+            ReadOnlyPolicy.check(around, findings);
+        }
+        return lacking;
     }
 
     private List<Delivery> madePrivate(List<Holder> files) {

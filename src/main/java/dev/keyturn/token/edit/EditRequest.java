@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * What the administrator wants to change about a token. A null leaves that part as it is.
  *
  * @param removedGrants by the labels under which they are listed. Only the anonymous token loses grants in this way
+ * @param readOnly the anonymous token gets a policy that denies every write
  * @param madePrivate the files that other users are no longer to read
  */
 public record EditRequest(
@@ -21,10 +22,11 @@ public record EditRequest(
         List<Holder> removed,
         List<String> removedGrants,
         List<Holder> madePrivate,
+        boolean readOnly,
         Set<ErrorCode> accepted) {
     EditRequest accepting(Set<ErrorCode> codes) {
         return new EditRequest(
-                token, description, owner, added, removed, removedGrants, madePrivate, Set.copyOf(codes));
+                token, description, owner, added, removed, removedGrants, madePrivate, readOnly, Set.copyOf(codes));
     }
 
     /** Returns the command that makes this request, for a POSIX shell. */
@@ -36,6 +38,7 @@ public record EditRequest(
                 .option("--remove-holder", removed)
                 .option("--remove-grant", removedGrants)
                 .option("--make-private", madePrivate)
+                .flag("--read-only", readOnly)
                 .accepting(accepted)
                 .toString();
     }

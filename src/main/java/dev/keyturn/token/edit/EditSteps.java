@@ -16,6 +16,7 @@ import dev.keyturn.token.inventory.TokenMark;
 import dev.keyturn.token.inventory.TokenNote;
 import dev.keyturn.token.inventory.TokenNotes;
 import dev.keyturn.token.journal.RotationContext;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -55,7 +56,7 @@ record EditSteps(RotationContext around, Execution<TokenEdit> execution) impleme
                         new KeyturnException(ErrorCode.TOKEN_GONE, "the token no longer exists", "forget this edit"));
         // Keyturn may know the initial management token by nothing but its description.
         boolean initial = changes.description().changes() && TokenMark.isDescribedAsInitial(changes.token());
-        write(live, wanted(live.token(), edit.reverse()));
+        write(live, withReadOnly(wanted(live.token(), edit.reverse()), edit.reverse()));
         changes.madePrivate()
                 .forEach(file -> new SharedFile(cluster(), file, live.secret())
                         .setReadable(edit.reverse(), around.pace().patience()));
@@ -90,6 +91,18 @@ record EditSteps(RotationContext around, Execution<TokenEdit> execution) impleme
                 .withGrants(
                         reverse ? Stream.concat(kept.stream(), removed.stream()).toList() : kept,
                         changes().identity().datacenter());
+    }
+
+    private AclToken withReadOnly(AclToken token, boolean reverse) {
+        if (!changes().readOnly()) {
+            return token;
+        }
+        List<Grant> grants = new ArrayList<>(token.grants());
+        grants.removeIf(ReadOnlyPolicy::is);
+        if (!reverse) {
+            grants.add(ReadOnlyPolicy.create(cluster(), around.pace().patience()));
+        }
+        return token.withGrants(grants, changes().identity().datacenter());
     }
 
     private void write(TokenWithSecret live, AclToken wanted) {

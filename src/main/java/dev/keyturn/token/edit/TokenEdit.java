@@ -61,7 +61,8 @@ public record TokenEdit(
             List<Holder> added,
             List<Holder> removed,
             List<Grant> removedGrants,
-            List<Delivery> madePrivate) {
+            List<Delivery> madePrivate,
+            boolean readOnly) {
         /** Returns each change as a sentence. */
         List<String> inWords() {
             List<String> words = new ArrayList<>();
@@ -72,6 +73,9 @@ public record TokenEdit(
             removedGrants.forEach(
                     grant -> words.add("Take " + grant.kind().words() + " " + grant.name() + " from it."));
             madePrivate.forEach(file -> words.add("Take from other users the right to read " + file.holder() + "."));
+            if (readOnly) {
+                words.add("Give it the policy " + ReadOnlyPolicy.NAME + ", which reads everything and writes nothing.");
+            }
             if (owner.changes()) {
                 words.add(owner.after.isEmpty() ? "Forget its owner." : "Remember " + owner.after + " as its owner.");
             }

@@ -55,7 +55,7 @@ public record Mark(Tone tone, Ikon icon, String word, String detail) {
                         of(
                                 entry.basis(),
                                 entry.holder() instanceof ProcessHolder
-                                        ? entry.evidence().replaceFirst("\\) .*", ")")
+                                        ? Texts.get("picture.program", entry.program())
                                         : entry.exposure())));
         token.holders().forEach(holder -> marks.putIfAbsent(holder, of(HolderSearch.Basis.REMEMBERED, "")));
         return marks;

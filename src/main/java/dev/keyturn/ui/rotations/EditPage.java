@@ -11,10 +11,12 @@ import dev.keyturn.ui.common.ChosenList;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.holders.HolderList;
+import dev.keyturn.ui.holders.HolderWords;
 import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
+import javafx.scene.control.CheckBox;
 import javafx.scene.control.TextField;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +27,9 @@ final class EditPage extends TaskPage {
     private final TextField owner;
     private final HolderList holders;
     private final ChosenList<Grant> grants = new ChosenList<>(Grant::label);
-    private final ChosenList<Holder> madePrivate = new ChosenList<>(Holder::toString);
+    private final ChosenList<Holder> madePrivate = new ChosenList<>(HolderWords::of);
+
+    private final CheckBox readOnly = new CheckBox(Texts.get("edit.readonly"));
 
     /** What the task asks for is filled in. */
     EditPage(ViewContext desk, TokenTask task, ListedToken token) {
@@ -50,6 +54,10 @@ final class EditPage extends TaskPage {
         } else {
             form.add(heading("edit.holders"), Views.paragraph(Texts.get("edit.holders.text"), "muted"), holders);
         }
+        if (task.action() == TokenTask.Action.READ_ONLY) {
+            readOnly.setSelected(true);
+            form.add(readOnly);
+        }
         if (task.action() == TokenTask.Action.MAKE_PRIVATE) {
             task.holders().forEach(madePrivate::add);
             form.add(heading("edit.private"), madePrivate);
@@ -73,6 +81,7 @@ final class EditPage extends TaskPage {
                 before.stream().filter(holder -> !after.contains(holder)).toList(),
                 removedGrants,
                 madePrivate.items(),
+                readOnly.isSelected(),
                 Set.of());
         return () -> session.workspace.tokens().plan(cluster, request);
     }

@@ -4,6 +4,7 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.cert.renewal.CertRotation;
 import dev.keyturn.consul.acl.Grant;
 import dev.keyturn.token.audit.TokenTask;
+import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
@@ -21,12 +22,12 @@ public final class Wizards {
     public static void begin(ViewContext desk, TokenTask task, List<ListedToken> tokens) {
         ListedToken token = tokens.isEmpty() ? null : tokens.get(0);
         switch (task.action()) {
-            case ROTATE -> rotate(desk, tokens.get(0), List.of());
+            case ROTATE -> rotate(desk, tokens.get(0), List.of(), task.holders());
             case NARROW -> chooseGrants(desk, tokens.get(0));
             case CREATE, SPLIT -> openTask(desk, new CreatePage(desk, task, token), List.of());
             case DELIVER -> openTask(desk, new DeliverPage(desk, task, token), tokens);
             case RETIRE -> openTask(desk, new RetirePage(desk, tokens), tokens);
-            case EDIT, ADD_HOLDER, REMOVE_HOLDER, REMOVE_GRANT, MAKE_PRIVATE ->
+            case EDIT, ADD_HOLDER, REMOVE_HOLDER, REMOVE_GRANT, MAKE_PRIVATE, READ_ONLY ->
                 openTask(desk, new EditPage(desk, task, tokens.get(0)), tokens);
         }
     }
@@ -37,10 +38,10 @@ public final class Wizards {
     }
 
     /** With no grants, the successor has the old token's. */
-    private static void rotate(ViewContext desk, ListedToken token, List<Grant> grants) {
+    private static void rotate(ViewContext desk, ListedToken token, List<Grant> grants, List<Holder> further) {
         String description = Texts.heading(token.token().description());
         String title = description.isEmpty() ? Texts.get("wizard.untitled") : Texts.get("wizard.title", description);
-        open(desk, new HoldersPage(desk, token, grants), title, token);
+        open(desk, new HoldersPage(desk, token, grants, further), title, token);
     }
 
     public static void rotateOlderThan(ViewContext desk, Duration age) {
@@ -64,7 +65,7 @@ public final class Wizards {
         form.open(Texts.get("narrow.title", Texts.heading(token.token().title())), "narrow.next", () -> {
             List<Grant> chosen = grants.required();
             form.close();
-            rotate(desk, token, chosen);
+            rotate(desk, token, chosen, List.of());
         });
     }
 

@@ -126,6 +126,15 @@ class AuditTest extends OnMachines {
         assertThat(Io.mode(open)).isEqualTo("rw-rw-r--");
     }
 
+    @Test
+    void underDefaultDenyTheAnonymousTokenIsGivenNoPolicyThatReads() {
+        assertThat(admin.quietly("token", "edit", ANONYMOUS, "--read-only")
+                        .exits(2)
+                        .err())
+                .contains("would let anyone read everything");
+        assertThat(api.read(ANONYMOUS).path("Policies")).isEmpty();
+    }
+
     private static List<JsonNode> findingsOf(Set<String> accessors, Admin.Result audit) {
         return audit.json()
                 .path("findings")
