@@ -212,11 +212,11 @@
           <compilerArgs>
             <arg>-Xlint:all,-processing,-serial,-try,-classfile,-path,-options</arg>
             <arg>-J-XX:+UseSerialGC</arg>
+            <arg>-J-Xms1g</arg>
             <arg>-XDcompilePolicy=simple</arg>
             <!-- Linking each concatenation at its first use costs more than it ever saves here. -->
             <arg>-XDstringConcat=inline</arg>
             <arg>--should-stop=ifError=FLOW</arg>
-            <arg>-J-XX:TieredStopAtLevel=1</arg>
             <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.api=ALL-UNNAMED</arg>
             <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.file=ALL-UNNAMED</arg>
             <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.main=ALL-UNNAMED</arg>
