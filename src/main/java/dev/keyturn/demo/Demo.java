@@ -81,7 +81,7 @@ public final class Demo implements AutoCloseable {
                 machines.programs() + File.pathSeparator + System.getenv("PATH"));
     }
 
-    /** Returns the host access to the application nodes, if there are any. */
+    /** Returns the host access to the application nodes and to web-3, whose certificate is due, if there are application nodes. */
     public Optional<HostRule> hostAccess() {
         return Optional.of(HostRule.of(DemoMachines.NODES, null, false, "", List.of(), ""))
                 .filter(rule -> applicationNodes > 0);
@@ -149,6 +149,9 @@ public final class Demo implements AutoCloseable {
         cluster.addGhost("web-3", "search-v1", "search", true);
 
         if (applicationNodes > 0) {
+            for (String node : List.of("server-1", "web-1", "web-2", "web-3")) {
+                machines.equip(node);
+            }
             cluster.addPolicy(
                     "app-agents",
                     "node_prefix \"app-\" { policy = \"write\" }\nservice_prefix \"\" { policy = \"read\" }\n");

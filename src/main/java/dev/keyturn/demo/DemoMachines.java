@@ -10,7 +10,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 
 /** Adds application nodes to the demo, each with a folder that stands for its machine. No real process runs on them. */
 final class DemoMachines {
-    static final String NODES = "app-*";
+    static final String NODES = "app-*,web-3";
 
     private final SimulatedCluster cluster;
     private final Path root;
@@ -33,7 +33,7 @@ final class DemoMachines {
             String node = "app-%03d".formatted(i);
             Path machine = root.resolve(node);
             cluster.addAgent(node, false, agents);
-            cluster.keepDataIn(node, Files.createDirectories(machine.resolve("opt/consul")));
+            equip(node);
             write(machine, "etc/consul.d/acl.hcl", "acl { tokens { agent = \"" + agents.reveal() + "\" } }\n");
             addService(machine, "nomad", 600, nomad);
             if (i % 4 == 0) {
@@ -46,6 +46,12 @@ final class DemoMachines {
                         "CONSUL_HTTP_TOKEN=" + Secret.randomUuid().reveal() + "\n");
             }
         }
+    }
+
+    /** Gives an agent a data directory and certificate files on its machine. */
+    void equip(String node) throws IOException {
+        cluster.keepDataIn(node, Files.createDirectories(root.resolve(node + "/opt/consul")));
+        cluster.keepCertificatesIn(node, Files.createDirectories(root.resolve(node + "/etc/consul.d")));
     }
 
     private static void addService(Path machine, String program, int pid, Secret token) throws IOException {

@@ -5,7 +5,11 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.keyturn.base.AtomicFiles;
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.net.tls.IdentityKeyManager;
+import dev.keyturn.pki.file.CertifiedKey;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -34,14 +38,19 @@ final class SimulatedAgent {
     final Map<String, Supplier<String>> services = new TreeMap<>();
 
     final SimulatedAcls acls;
+    final IdentityKeyManager keys;
     final SimulatedRegistry registry = new SimulatedRegistry();
     final SimulatedServices registered = new SimulatedServices(this, registry);
     final Set<BlockingQueue<String>> logReaders = ConcurrentHashMap.newKeySet();
 
     private final String id = UUID.randomUUID().toString();
     private @Nullable Path dataFolder;
+    private @Nullable Path certificateFolder;
+    private final @Nullable CertifiedKey served;
 
-    SimulatedAgent(String name, boolean server, SimulatedAcls acls) {
+    SimulatedAgent(String name, boolean server, SimulatedAcls acls, @Nullable CertifiedKey served) {
+        this.served = served;
+        this.keys = new IdentityKeyManager(served);
         this.acls = acls;
         this.name = name;
         this.server = server;
@@ -76,6 +85,27 @@ final class SimulatedAgent {
     void keepDataIn(Path folder) {
         dataFolder = folder;
         persist();
+    }
+
+    /** From now on it has certificate files, which a reload reads. */
+    void keepCertificatesIn(Path folder, String authorityPem) throws IOException {
+        certificateFolder = folder;
+        Files.writeString(folder.resolve("ca.pem"), authorityPem);
+        Files.writeString(folder.resolve("agent.pem"), requireNonNull(served).chainPem());
+        AtomicFiles.writePrivate(
+                folder.resolve("agent-key.pem"), served.keyPem().utf8());
+    }
+
+    void reload() {
+        registered.reload();
+        if (certificateFolder != null) {
+            keys.replace(CertifiedKey.read(
+                    InputFiles.read(certificateFolder.resolve("agent.pem")),
+                    "agent.pem",
+                    InputFiles.read(certificateFolder.resolve("agent-key.pem")),
+                    "agent-key.pem",
+                    List.of()));
+        }
     }
 
     void persist() {
@@ -173,7 +203,14 @@ final class SimulatedAgent {
                 .put("EnableCentralServiceConfig", true)
                 .put("MaxQueryTime", Durations.format(SimulatedCluster.MAX_QUERY_TIME))
                 .put("AEInterval", Durations.format(SimulatedCluster.SYNC_INTERVAL));
-        debug.putObject("TLS");
+        ObjectNode tls = debug.putObject("TLS");
+        if (certificateFolder != null) {
+            for (String port : List.of("HTTPS", "InternalRPC")) {
+                tls.putObject(port)
+                        .put("CAFile", certificateFolder.resolve("ca.pem").toString())
+                        .put("CertFile", certificateFolder.resolve("agent.pem").toString());
+            }
+        }
         debug.putObject("ACLResolverSettings").put("ACLTokenTTL", "1s");
         debug.putObject("ACLTokens")
                 .put("EnablePersistence", true)

@@ -14,6 +14,7 @@ import dev.keyturn.net.Endpoint;
 import dev.keyturn.pki.file.Certificates;
 import dev.keyturn.pki.file.CertifiedKey;
 import dev.keyturn.pki.issue.InMemoryCa;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
@@ -85,11 +86,11 @@ public final class SimulatedCluster implements AutoCloseable {
     }
 
     synchronized void addAgent(String name, boolean server, Secret agentToken, @Nullable CertifiedKey served) {
-        SimulatedAgent agent = new SimulatedAgent(name, server, acls);
+        SimulatedAgent agent = new SimulatedAgent(name, server, acls, served);
         agent.slots.put("agent", agentToken.reveal());
         agents.put(name, agent);
         Function<SimulatedCall, Reply> api = call -> fault.apply(call, this::answer);
-        listeners.put(name, new SimulatedListener(agent, served, api, (line, age) -> logFault.apply(line, age)));
+        listeners.put(name, new SimulatedListener(agent, api, (line, age) -> logFault.apply(line, age)));
         syncAfter(agent, SYNC_INTERVAL, true);
     }
 
@@ -121,6 +122,10 @@ public final class SimulatedCluster implements AutoCloseable {
     /** Gives an agent a data directory, for host access to read. */
     public synchronized void keepDataIn(String node, Path folder) {
         agent(node).keepDataIn(folder);
+    }
+
+    synchronized void keepCertificatesIn(String node, Path folder) throws IOException {
+        agent(node).keepCertificatesIn(folder, Certificates.toPem(List.of(authority())));
     }
 
     /** Has a DNS query reach that agent, and returns whether it is answered. */

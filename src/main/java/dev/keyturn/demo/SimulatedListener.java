@@ -14,7 +14,6 @@ import dev.keyturn.base.Threads;
 import dev.keyturn.demo.SimulatedCall.Reply;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.net.tls.IdentityKeyManager;
-import dev.keyturn.pki.file.CertifiedKey;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetAddress;
@@ -30,7 +29,6 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import okhttp3.HttpUrl;
-import org.jspecify.annotations.Nullable;
 
 /** Serves one agent's API port, on loopback. */
 final class SimulatedListener implements AutoCloseable {
@@ -40,11 +38,7 @@ final class SimulatedListener implements AutoCloseable {
     private final HttpServer server;
     private final ExecutorService threads = Executors.newCachedThreadPool(Threads.named("simulated-agent"));
 
-    SimulatedListener(
-            SimulatedAgent agent,
-            @Nullable CertifiedKey identity,
-            Function<SimulatedCall, Reply> api,
-            SimulatedCall.LogFault logFault) {
+    SimulatedListener(SimulatedAgent agent, Function<SimulatedCall, Reply> api, SimulatedCall.LogFault logFault) {
         this.logFault = logFault;
         this.agent = agent;
         this.api = api;
@@ -52,7 +46,7 @@ final class SimulatedListener implements AutoCloseable {
         System.setProperty("sun.net.httpserver.nodelay", "true");
         try {
             InetSocketAddress address = new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), 0);
-            server = identity == null ? HttpServer.create(address, 0) : withTls(address, identity);
+            server = agent.keys.isPresent() ? withTls(address, agent.keys) : HttpServer.create(address, 0);
         } catch (IOException e) {
             throw new KeyturnException(
                     ErrorCode.DEMO_FAILED,
@@ -65,9 +59,9 @@ final class SimulatedListener implements AutoCloseable {
         server.start();
     }
 
-    private static HttpsServer withTls(InetSocketAddress address, CertifiedKey identity) throws IOException {
+    private static HttpsServer withTls(InetSocketAddress address, IdentityKeyManager keys) throws IOException {
         HttpsServer server = HttpsServer.create(address, 0);
-        server.setHttpsConfigurator(new HttpsConfigurator(new IdentityKeyManager(identity).context()));
+        server.setHttpsConfigurator(new HttpsConfigurator(keys.context()));
         return server;
     }
 

@@ -70,7 +70,7 @@ record SimulatedRoutes(
 
             case "agent/reload" -> {
                 acls.require(caller, "agent", agent.name, "write");
-                agent.registered.reload();
+                agent.reload();
                 yield new Reply(200, "");
             }
             case "agent/self", "agent/monitor" -> {
@@ -126,6 +126,7 @@ record SimulatedRoutes(
                                         asked.path("Access").asText())))
                         .toList());
             case "connect/ca/roots" -> Reply.of(Map.of("TrustDomain", "simulated.consul", "Roots", connectRoots));
+            case "status/leader" -> Reply.of("127.0.0.1:8300");
             case "session/list" -> Reply.of(List.of());
             case "config" -> {
                 agents.values().forEach(each -> each.registered.apply(call.json()));

@@ -7,12 +7,20 @@ import dev.keyturn.app.Workspace;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cert.inventory.ExpiryThresholds;
+import dev.keyturn.cert.inventory.InventoryItem;
+import dev.keyturn.cert.inventory.view.Timeline;
 import dev.keyturn.demo.Demo;
 import dev.keyturn.host.Hosts;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Exhaustive;
+import dev.keyturn.lab.Io;
 import dev.keyturn.token.journal.Timeouts;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.session.ClusterCa;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
+import java.util.Set;
 import javafx.scene.control.TextField;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
@@ -47,12 +55,18 @@ class EstateTourTest {
             workspace.clusters().add(demo.saved(), false);
             workspace.hosts().save(Demo.CLUSTER, demo.hostAccess().orElseThrow(), null);
             workspace.tokens().scan(Demo.CLUSTER);
-            workspace.expiries().scan(null, null, ExpiryThresholds.USUAL, step -> {}, Cancellation.never());
+            workspace.signers().importWithKey(Demo.CLUSTER, demo.authority(), demo.authority());
+            requireFolding(
+                    workspace
+                            .expiries()
+                            .scan(null, null, ExpiryThresholds.USUAL, step -> {}, Cancellation.never())
+                            .items(),
+                    nodes);
             window.open(admin.wiring(), main -> main.showDemo(workspace, Secret.of("demo")));
-            window.awaitText("A dead secret is still in 1 setting");
+            window.awaitText("A dead secret is still in 2 settings");
             look("overview");
             window.click("#nodesTab");
-            window.awaitText("Keyturn can reach %d, read %d".formatted(nodes + 4, nodes));
+            window.awaitText("Keyturn can reach %d, read %d".formatted(nodes + 4, nodes + 1));
             look("nodes");
             window.click("#authoritiesTab");
             window.awaitText("signed");
@@ -83,6 +97,8 @@ class EstateTourTest {
             look("blocked");
             window.click("Cancel");
             rotateTheAgents(workspace, nodes);
+            theOtherViews();
+            renewWhatIsDue(demo);
         }
     }
 
@@ -113,6 +129,69 @@ class EstateTourTest {
         window.click("#rotationsTab");
         look("rotations");
     }
+    /** The application nodes' certificates are like the server's. */
+    private static void requireFolding(List<InventoryItem> items, int nodes) {
+        List<Timeline.Row> rows =
+                Timeline.of(items, Timeline.Grouping.CLUSTER, Set.of()).rows();
+        List<Timeline.Row> folded = rows.stream().filter(Timeline.Row::isFolded).toList();
+        assertThat(folded)
+                .singleElement()
+                .satisfies(bar -> assertThat(bar.count()).isBetween(nodes, nodes + 1));
+        assertThat(Timeline.of(
+                                items,
+                                Timeline.Grouping.CLUSTER,
+                                Set.of(folded.get(0).likeness()))
+                        .rows())
+                .hasSize(rows.size() + folded.get(0).count() - 1);
+    }
+
+    private void theOtherViews() {
+        window.click("#tokensTab");
+        window.fill("#search", " ");
+        window.click("Map");
+        window.awaitText("Holders are known for");
+        look("map");
+        window.click("Audit");
+        window.click(Texts.get("audit.run"));
+        window.find(".remedy-overdue");
+        look("audit");
+        window.click("#servicesTab");
+        window.click("Scan");
+        window.awaitText("search-v1");
+        look("ghosts");
+        for (String view : List.of("join", "activity", "settings")) {
+            window.click("#" + view + "Tab");
+            look(view);
+        }
+        window.run(() -> window.desk().navigation().editCluster());
+        look("connection");
+        window.click("Cancel");
+        window.run(() -> window.desk().navigation().rotateOlderThan(Duration.ofDays(90)));
+        window.click("Show the plan");
+        window.find(".plan-summary");
+        look("batch-plan");
+        window.click("Cancel");
+        window.run(() -> window.desk().navigation().rollOver(ClusterCa.inFiles(Demo.CLUSTER)));
+        window.click("Show the plan");
+        window.find(".plan-summary");
+        look("rollover-plan");
+        window.click("Cancel");
+    }
+
+    private void renewWhatIsDue(Demo demo) {
+        Path file =
+                Path.of(demo.environment().get(Hosts.SEARCH_ROOT).replace("{node}", "web-3"), "etc/consul.d/agent.pem");
+        String before = Io.read(file);
+        window.run(() -> window.desk().navigation().renew(Demo.CLUSTER, List.of("web-3"), null));
+        window.click("Show the plan");
+        window.find("#start");
+        look("renewal-plan");
+        window.click("#start");
+        window.awaitText("Places proven to work: 1.");
+        look("renewed");
+        assertThat(Io.read(file)).isNotEqualTo(before);
+    }
+
     /** A node is picked from the list and a file by browsing it, and both outlast a visit to another view. */
     private void pickAFile(Demo demo) {
         window.choose("#kind", "File");
@@ -136,6 +215,5 @@ class EstateTourTest {
 
     private void look(String screen) {
         window.screenshot("tour-" + screen + size);
-        window.screenshotLarge("tour-" + screen + size);
     }
 }

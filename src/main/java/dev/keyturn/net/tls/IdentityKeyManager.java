@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 public final class IdentityKeyManager extends X509ExtendedKeyManager {
     private static final String ALIAS = "own";
 
-    private final X509Certificate[] chain;
-    private final @Nullable PrivateKey key;
+    private volatile X509Certificate[] chain;
+    private volatile @Nullable PrivateKey key;
     private volatile boolean requested;
 
     public IdentityKeyManager(@Nullable CertifiedKey identity) {
@@ -43,6 +43,12 @@ public final class IdentityKeyManager extends X509ExtendedKeyManager {
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException("this Java runtime has no TLS", e);
         }
+    }
+
+    /** Presents another identity from now on. A handshake that is under way may fail. */
+    public void replace(CertifiedKey identity) {
+        key = identity.key();
+        chain = identity.chain().toArray(X509Certificate[]::new);
     }
 
     public IdentityKeyManager forOnePeer() {
