@@ -72,7 +72,9 @@ public final class Durations {
             return PlainText.count(Math.round(length.toDays() / 365.25), "year");
         }
         if (length.toDays() >= 2) {
-            return PlainText.count(length.toDays(), "day");
+            // A week that has just begun is not six days.
+
+            return PlainText.count(length.plusHours(1).toDays(), "day");
         }
         if (length.toHours() >= 2) {
             return PlainText.count(length.toHours(), "hour");

@@ -18,6 +18,7 @@ import javafx.geometry.Pos;
 import javafx.scene.Node;
 import javafx.scene.control.Label;
 import javafx.scene.control.Labeled;
+import javafx.scene.control.ScrollPane;
 import javafx.scene.control.TableView;
 import javafx.scene.input.Clipboard;
 import javafx.scene.input.ContextMenuEvent;
@@ -79,6 +80,9 @@ class DesktopWindowTest {
         window.click("The token map");
         window.awaitText("Where it looks");
         window.screenshot("manual");
+        window.click("maximum age");
+        window.awaitText("Datacenters");
+        assertThat(((ScrollPane) window.find("#manual")).getVvalue()).isPositive();
         window.robot.push(KeyCode.ESCAPE);
         window.robot.push(KeyCode.SHIFT, KeyCode.F1);
         window.awaitText("Search everything");

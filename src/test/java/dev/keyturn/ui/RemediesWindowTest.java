@@ -109,6 +109,9 @@ class RemediesWindowTest {
             } else if (code.canBeAccepted()) {
                 fire("#accept-" + code.word());
                 window.find("#start");
+                fire(".replan");
+                window.find("#accept-" + code.word());
+                window.find("#start");
             }
         }
         assertThat(withoutButton).containsExactlyInAnyOrder(FOR_A_PERSON.split(" "));

@@ -8,6 +8,7 @@ import com.sun.javafx.tk.Toolkit;
 import dev.keyturn.app.wiring.Wiring;
 import dev.keyturn.base.Deadline;
 import dev.keyturn.lab.Io;
+import dev.keyturn.token.holder.Holder;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.ViewContext;
 import dev.keyturn.ui.shell.ShellController;
@@ -230,8 +231,8 @@ final class WindowDriver implements AfterEachCallback {
     /** Returns the holders of the picture that have this word beside them. */
     List<String> holdersMarked(String word) {
         return onFx(() -> showing()
-                .filter(node ->
-                        !holdersOn(node).isEmpty() && node.getAccessibleText().endsWith(": " + word))
+                .filter(node -> node.getStyleClass().contains("holder-line")
+                        && node.getAccessibleText().endsWith(": " + word))
                 .flatMap(node -> holdersOn(node).stream())
                 .toList());
     }
@@ -293,19 +294,17 @@ final class WindowDriver implements AfterEachCallback {
                                         .anyMatch(each -> ((Node) each).isFocused())))
                 .isPresent());
     }
-    /** With {@code -Dscreenshots}, saves the screen as it is laid out at 1920x1080. The headless window itself cannot grow. */
-    void screenshotLarge(String name) {
-        if (Boolean.getBoolean("screenshots")) {
-            saveBothThemes(name + "-large", () -> {
-                Region root = (Region) stage.getScene().getRoot();
-                root.applyCss();
-                root.resize(1920, 1080);
-                IntStream.range(0, 4).forEach(pass -> root.layout());
-                Image image = root.snapshot(null, null);
-                root.resize(stage.getScene().getWidth(), stage.getScene().getHeight());
-                return image;
-            });
-        }
+    /** Saves the screen as it is laid out at 1920x1080. The headless window itself cannot grow. */
+    private void saveLarge(String name) {
+        saveBothThemes(name + "-large", () -> {
+            Region root = (Region) stage.getScene().getRoot();
+            root.applyCss();
+            root.resize(1920, 1080);
+            IntStream.range(0, 4).forEach(pass -> root.layout());
+            Image image = root.snapshot(null, null);
+            root.resize(stage.getScene().getWidth(), stage.getScene().getHeight());
+            return image;
+        });
     }
 
     void choose(String comboBox, String item) {
@@ -352,10 +351,11 @@ final class WindowDriver implements AfterEachCallback {
         await().atMost(PATIENCE).untilAsserted(() -> assertThat(text()).contains(expected));
     }
 
-    /** Checks that all of the screen can be read and reached and, with {@code -Dscreenshots}, saves it in both themes. */
+    /** Checks that all of the screen can be read and reached and, with {@code -Dscreenshots}, saves it in both themes and sizes. */
     void screenshot(String name) {
         if (Boolean.getBoolean("screenshots")) {
             saveBothThemes(name, this::snapshot);
+            saveLarge(name);
         }
         WaitForAsyncUtils.waitForFxEvents(3);
         run(this::laidOut);
@@ -431,8 +431,11 @@ final class WindowDriver implements AfterEachCallback {
                         ? parent.getChildrenUnmodifiable().stream().flatMap(WindowDriver::below)
                         : Stream.of());
     }
-    /** A line of a picture is found by the holders that it stands for. */
+    /** A line of a picture or of a list is found by the holders that it stands for. */
     private static List<String> holdersOn(Node node) {
+        if (node.getUserData() instanceof Holder holder) {
+            return List.of(holder.toString());
+        }
         return node.getStyleClass().contains("holder-line")
                 ? ((List<?>) node.getUserData()).stream().map(Object::toString).toList()
                 : List.of();

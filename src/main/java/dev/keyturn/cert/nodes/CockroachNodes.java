@@ -55,7 +55,7 @@ public final class CockroachNodes extends ClusterNodes {
             return new Census(sites, Map.of(), List.of(), List.of());
         }
         List<NotChecked> gaps = found.problems().stream()
-                .filter(problem -> !problem.source().equals("login"))
+                .filter(problem -> !problem.source().equals(CockroachCluster.LOGIN))
                 .toList();
         String caution =
                 "Without a working login, Keyturn cannot see a node that is down, unless its address is one of the cluster's.";

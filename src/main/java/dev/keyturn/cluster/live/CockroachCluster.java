@@ -41,6 +41,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives live access to a saved CockroachDB cluster. A session that it starts with a password ends when it is closed. */
 public final class CockroachCluster implements LiveCluster {
+    /** This is the source of the problem that a failed login causes. */
+    public static final String LOGIN = "login";
+
     private final SavedCockroach saved;
     private final HttpClientFactory dialer;
     private final TrustedRoots roots;
@@ -106,7 +109,7 @@ public final class CockroachCluster implements LiveCluster {
             failures.forEach(
                     (address, failure) -> problems.add(new NotChecked(address.authority(), failure.messageAndHint())));
             if (loginFailure != null) {
-                problems.add(new NotChecked("login", loginFailure.messageAndHint()));
+                problems.add(new NotChecked(LOGIN, loginFailure.messageAndHint()));
             }
             if (unseen() > 0) {
                 problems.add(new NotChecked(

@@ -77,7 +77,7 @@ public record BatchPlan(
                         each.multipliedBy(request.trial() == null ? Math.min(2, waves.size()) : waves.size()));
     }
 
-    public String size() {
+    private String size() {
         return PlainText.count(plans().size(), "token") + " in " + PlainText.count(waves.size(), "wave");
     }
 

@@ -92,7 +92,7 @@ public record RotationPlan(
                 + cluster);
     }
 
-    public String holdersInWords() {
+    String holdersInWords() {
         return deliveries.isEmpty()
                 ? "no holder"
                 : deliveries.stream().map(each -> each.holder().toString()).collect(joining(", "));

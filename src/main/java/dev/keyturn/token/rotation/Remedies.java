@@ -7,7 +7,6 @@ import dev.keyturn.base.Result;
 import dev.keyturn.procedure.OpenAction;
 import dev.keyturn.procedure.Pause;
 import dev.keyturn.procedure.Resumption;
-import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.holder.ManualHolder;
 import dev.keyturn.token.holder.ProcessHolder;
 import dev.keyturn.token.journal.Delivery;
@@ -61,7 +60,7 @@ record Remedies(Rotation rotation, String id) {
                         .ranked(OpenAction.Rank.REMEDY)
                         .asking(new OpenAction.Question(
                                 "Delete the token all the same?",
-                                "Whatever reads it from " + Holder.few(pause.missed()) + " stops working.",
+                                "Whatever reads it from the places that were left out stops working.",
                                 "Dismiss and resume")));
             }
         } else if (pause.needsHolder()) {

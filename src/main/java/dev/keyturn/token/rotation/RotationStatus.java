@@ -325,8 +325,9 @@ public record RotationStatus(Rotation journal, boolean revealed) implements Stat
         }
         String name = delivery.holder().toString();
         String doubt = failed
-                ? "Keyturn could not serve " + name + ". If it does not have the secret"
-                : "Keyturn has not given the secret out yet. If " + name + " does not have it";
+                ? "Keyturn could not serve this holder. If it does not have the secret"
+                : "Keyturn has not given the secret out yet. If "
+                        + delivery.holder().argument() + " does not have it";
         OpenAction confirm = OpenAction.of(OpenAction.Type.CONFIRM, id(), "It has the secret")
                 .bringing(Resumption.confirming(List.of(name)))
                 .asking(

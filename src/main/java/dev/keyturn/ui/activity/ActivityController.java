@@ -29,7 +29,7 @@ import org.kordamp.ikonli.feather.Feather;
 /** Shows what this workstation did, and when. */
 public final class ActivityController extends PageView {
     private final TextField activitySearch = Views.styled(Views.prompted("activity.search", new TextField()), "find");
-    private final ListView<Activity.Entry> entries = Views.list("view.activity", ActivityController::row, "selectable");
+    private final ListView<Activity.Entry> entries = Views.list("view.activity", this::row, "selectable");
     private final Placeholder state = new Placeholder();
 
     public ActivityController(ViewContext desk) {
@@ -37,6 +37,7 @@ public final class ActivityController extends PageView {
         summary.setText(Texts.get("activity.text"));
         activitySearch.setPrefWidth(280);
         entries.setPlaceholder(state);
+        session.minute.subscribe(entries::refresh);
         setVgrow(entries, Priority.ALWAYS);
         getChildren().addAll(header(Page.ACTIVITY, activitySearch), entries);
         RowMenu.attach(entries, entries.getSelectionModel(), entry -> List.of(menu(entry)));
@@ -89,8 +90,9 @@ public final class ActivityController extends PageView {
                 .collect(joining(" \u00b7 "));
     }
 
-    private static Region row(Activity.Entry entry) {
-        Label time = Views.label(PlainText.time(entry.time()), "mono", "muted");
+    private Region row(Activity.Entry entry) {
+        Label time = Views.label(session.when(entry.time()), "muted");
+        time.setPrefWidth(285);
         Label origin = Views.label(origin(entry), "muted");
         Stream.of(time, origin).forEach(Views::unshrinkable);
         Label message = Views.entry(icon(entry.action()), 10, Views.paragraph(PlainText.line(entry.message())));

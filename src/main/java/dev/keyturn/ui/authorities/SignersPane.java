@@ -100,7 +100,7 @@ final class SignersPane extends VBox {
         String trusting = row.trusting.isEmpty()
                 ? Texts.get("signers.untrusted")
                 : Texts.get("signers.trusted", PlainText.few(row.trusting));
-        String facts = Texts.get("signers.facts", PlainText.time(row.end), trusting);
+        String facts = Texts.get("signers.facts", session.when(row.end), trusting);
         VBox text = new VBox(
                 4,
                 new HBox(8, Views.label(name, "strong"), badge),

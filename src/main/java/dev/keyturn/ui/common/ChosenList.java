@@ -32,7 +32,8 @@ public final class ChosenList<T> extends VBox {
             return;
         }
         String name = PlainText.line(words.apply(item));
-        HBox row = Views.row(8, Views.paragraph(name, "mono"));
+        HBox row = Views.row(8, Views.paragraph(name));
+        row.setUserData(item);
         Runnable removal = () -> {
             items.remove(item);
             getChildren().remove(row);

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class Texts {
     public static final ResourceBundle BUNDLE = ResourceBundle.getBundle("dev.keyturn.ui.common.texts");
 
-    private static final Pattern FLAG = Pattern.compile(" \\((--|'keyturn )[^)]*\\)");
+    private static final Pattern FLAG = Pattern.compile(" \\((--|'keyturn )[^)]*\\)|: --\\S+ \\S+$");
     private static final Pattern PLAIN_FIRST_WORD = Pattern.compile("[a-z]+[ ,].*", Pattern.DOTALL);
 
     private Texts() {}

@@ -13,7 +13,7 @@ import javafx.scene.layout.VBox;
 
 /** Lets the administrator put a list of holders together. */
 public final class HolderList extends VBox {
-    private final ChosenList<Holder> chosen = new ChosenList<>(Holder::toString);
+    private final ChosenList<Holder> chosen = new ChosenList<>(HolderWords::of);
     private final HolderEditor editor;
 
     /** The form shows what is wrong with a holder. */

@@ -40,6 +40,10 @@ public record Mark(Tone tone, Ikon icon, String word, String detail) {
         };
     }
 
+    public static Mark planned() {
+        return new Mark(Tone.INFO, Feather.ARROW_RIGHT, Texts.get("picture.planned"), "");
+    }
+
     /** Marks a holder that has, or will have, no token that works. */
     public static Mark danger(String key) {
         return new Mark(Tone.DANGER, Feather.X_OCTAGON, Texts.get(key), "");

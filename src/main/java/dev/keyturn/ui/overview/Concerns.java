@@ -67,7 +67,9 @@ final class Concerns {
                     (each.cluster().equals(cluster) ? "" : each.cluster() + ". ")
                             + (pause == null || !each.needsAttention()
                                     ? ""
-                                    : Texts.sentence(PlainText.shorten(pause.message(), 200))),
+                                    : Texts.sentence(PlainText.shorten(
+                                            HolderWords.within(pause.message(), HolderWords.knownTo(each.status())),
+                                            200))),
                     Texts.get("unfinished.action"),
                     () -> go.show(each.cluster(), Page.ROTATIONS, each.id())));
         }

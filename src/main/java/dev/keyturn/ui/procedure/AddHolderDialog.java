@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.PlainText;
 import dev.keyturn.procedure.Pause;
 import dev.keyturn.procedure.Procedures;
 import dev.keyturn.procedure.Resumption;
@@ -18,6 +17,7 @@ import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.holders.HolderEditor;
+import dev.keyturn.ui.holders.HolderWords;
 import dev.keyturn.ui.session.ViewContext;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -99,11 +99,12 @@ final class AddHolderDialog {
     }
 
     private Region row(Holder holder, boolean ticked, boolean dismissable) {
-        String name = PlainText.line(holder.toString());
+        String name = HolderWords.of(holder);
         CheckBox serve = new CheckBox(name);
         serve.setMnemonicParsing(false);
         serve.setWrapText(true);
-        serve.getStyleClass().addAll("mono", "serve-holder");
+        serve.getStyleClass().add("serve-holder");
+        serve.setUserData(holder);
         serve.setSelected(ticked);
         serve.setDisable(holder instanceof ProcessHolder);
         served.put(holder, serve.selectedProperty());

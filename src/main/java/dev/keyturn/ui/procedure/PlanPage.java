@@ -25,13 +25,13 @@ import dev.keyturn.ui.holders.Mark;
 import dev.keyturn.ui.holders.TokenPicture;
 import dev.keyturn.ui.session.Session;
 import dev.keyturn.ui.session.ViewContext;
+import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -65,7 +65,9 @@ public final class PlanPage extends StackPane {
     /** The plan is null while there is none. It follows the overrides that are ticked. */
     public final ObjectProperty<@Nullable Plan> plan = new SimpleObjectProperty<>();
 
-    private final Set<ErrorCode> accepted = new HashSet<>();
+    /** These are the blockers that are accepted. One that a new plan has again, word for word, stays so. */
+    private final Map<ErrorCode, List<Blocker>> accepted = new HashMap<>();
+
     private final BackgroundTask planning = new BackgroundTask();
     private Subscription following = Subscription.EMPTY;
     private final ViewContext desk;
@@ -116,7 +118,7 @@ public final class PlanPage extends StackPane {
 
     /** {@code again} reads the first page anew. */
     public void make(Supplier<Plan> work, Runnable again) {
-        discard();
+        clear();
         replan = again;
         state.loading(Texts.get("plan.loading"));
         planning.start(work, made -> show(made, again), failure -> state.failed(failure, again));
@@ -136,18 +138,27 @@ public final class PlanPage extends StackPane {
     }
 
     public void discard() {
+        accepted.clear();
+        clear();
+    }
+
+    private void clear() {
         planning.cancel();
         if (Keyboard.isWithin(content)) {
             requestFocus();
         }
         plan.set(null);
-        accepted.clear();
         content.getChildren().clear();
     }
 
     private void show(Plan made, Runnable again) {
         state.hide();
-        plan.set(made);
+        accepted.entrySet()
+                .removeIf(each -> !each.getValue()
+                        .equals(made.openBlockers().stream()
+                                .filter(blocker -> blocker.code() == each.getKey())
+                                .toList()));
+        plan.set(accepted.isEmpty() ? made : made.accepting(accepted.keySet()));
         Label summary = Views.growing(Views.paragraph(made.summary(), "plan-summary"));
         content.getChildren()
                 .add(Views.row(8, summary, Views.button(Texts.get("plan.again"), again, "row-action", "replan")));
@@ -170,8 +181,8 @@ public final class PlanPage extends StackPane {
 
     private Node picture(TokenPlan made) {
         Map<Holder, Mark> marks = new LinkedHashMap<>();
-        Mark planned = new Mark(Tone.INFO, Feather.ARROW_RIGHT, Texts.get("picture.planned"), "");
-        made.deliveries().forEach(each -> marks.put(each.holder(), planned));
+
+        made.deliveries().forEach(each -> marks.put(each.holder(), Mark.planned()));
         holdersLifting(made.blockers()).forEach(holder -> marks.put(holder, Mark.danger("picture.missed")));
         TokenPicture picture = new TokenPicture(desk);
         picture.show(made.subject(), marks, Views.paragraph(Texts.get("picture.none"), "muted", "empty-card"));
@@ -248,7 +259,12 @@ public final class PlanPage extends StackPane {
     /** There is one box for each code, since a code is accepted as a whole. */
     private Notice blocker(List<Blocker> alike) {
         Blocker first = alike.get(0);
-        String message = Texts.sentence(first.message());
+        List<Holder> holders = new ArrayList<>(holdersLifting(alike));
+        if (plan.get() instanceof TokenPlan made) {
+            made.deliveries().forEach(each -> holders.add(each.holder()));
+        }
+        String message = HolderWords.sentence(first.message(), holders);
+        String remedy = HolderWords.sentence(first.remedy(), holders);
         VBox more = new VBox(4, Views.label(first.code().word(), "mono", "muted"), remedies(alike));
         // The picture shows where holders are missing, so of those one example is enough.
         List<String> others = alike.size() > 2
@@ -256,26 +272,27 @@ public final class PlanPage extends StackPane {
                 ? List.of(Texts.get("plan.alike", alike.size() - 1))
                 : alike.stream()
                         .skip(1)
-                        .map(each -> Texts.get("plan.also", Texts.sentence(each.message())))
+                        .map(each -> Texts.get("plan.also", HolderWords.sentence(each.message(), holders)))
                         .toList();
         if (!others.isEmpty()) {
             more.getChildren().add(0, Views.lines(others));
         }
         if (!first.code().canBeAccepted()) {
-            return Notice.of(Tone.DANGER, message, Texts.sentence(first.remedy()), more);
+            return Notice.of(Tone.DANGER, message, remedy, more);
         }
         CheckBox accept = new CheckBox(Texts.get("plan.accept", first.code().consequence()));
         accept.setId("accept-" + first.code().word());
         accept.setWrapText(true);
+        accept.setSelected(accepted.containsKey(first.code()));
         accept.selectedProperty().subscribe((before, ticked) -> {
             accepted.remove(first.code());
             if (ticked) {
-                accepted.add(first.code());
+                accepted.put(first.code(), alike);
             }
-            plan.set(requireNonNull(plan.get()).accepting(accepted));
+            plan.set(requireNonNull(plan.get()).accepting(accepted.keySet()));
         });
         VBox.setMargin(accept, new Insets(4, 0, 0, 0));
-        return Notice.of(Tone.DANGER, message, Texts.sentence(first.remedy()), more, accept);
+        return Notice.of(Tone.DANGER, message, remedy, more, accept);
     }
 
     /** A phase that has no icon of its own is a node. */

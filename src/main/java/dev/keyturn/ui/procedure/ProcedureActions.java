@@ -13,19 +13,26 @@ import dev.keyturn.procedure.OpenAction;
 import dev.keyturn.procedure.Procedures;
 import dev.keyturn.procedure.Resumption;
 import dev.keyturn.procedure.Status;
+import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.SecretClipboard;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.holders.Mark;
+import dev.keyturn.ui.holders.TokenPicture;
 import dev.keyturn.ui.session.Form;
 import dev.keyturn.ui.session.ViewContext;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
+import javafx.scene.control.ScrollPane;
 import javafx.scene.control.TextField;
 import javafx.scene.control.Tooltip;
 import javafx.scene.layout.Region;
@@ -138,7 +145,7 @@ record ProcedureActions(ViewContext desk, Notice outcome, Runnable beforeEach) {
                     procedures().requireRollbackPossible(status);
                     return procedures().choose(status.id()).rollbackQuestion();
                 },
-                question -> ask(question, agreed, copy));
+                question -> ask(question, itemsOf(status, question), agreed, copy));
     }
 
     private void forget(Status status) {
@@ -151,20 +158,52 @@ record ProcedureActions(ViewContext desk, Notice outcome, Runnable beforeEach) {
                 }));
     }
 
-    private void ask(OpenAction.@Nullable Question question, Runnable agreed, Node... more) {
+    /** The holders that a token's rollback serves are drawn as its picture. */
+    private Optional<Region> itemsOf(Status status, OpenAction.Question question) {
+        if (!(status.journal() instanceof Rotation rotation)) {
+            return lines(question);
+        }
+        Set<String> served = Set.copyOf(question.items());
+        Map<Holder, Mark> marks = new LinkedHashMap<>();
+        rotation.deliveries().stream()
+                .filter(each -> served.contains(each.holder().toString()))
+                .forEach(each -> marks.put(each.holder(), Mark.planned()));
+        if (marks.isEmpty()) {
+            return lines(question);
+        }
+        TokenPicture picture = new TokenPicture(desk);
+        picture.show(rotation.token(rotation.outgoing()).token(), marks, new Region());
+        ScrollPane scrolling = Views.reading(picture);
+        scrolling.setPrefSize(760, 240);
+        return Optional.of(scrolling);
+    }
+
+    private static Optional<Region> lines(OpenAction.Question question) {
+        return question.items().isEmpty()
+                ? Optional.empty()
+                : Optional.of(Views.styled(
+                        Views.lines(
+                                question.items().stream().map(PlainText::line).toList()),
+                        "code"));
+    }
+
+    private void ask(OpenAction.@Nullable Question question, Runnable agreed) {
         if (question == null) {
             agreed.run();
-            return;
+        } else {
+            ask(question, lines(question), agreed);
         }
+    }
+
+    private void ask(OpenAction.Question question, Optional<Region> items, Runnable agreed, Node... more) {
         VBox body = new VBox(12);
         question.text()
                 .forEach(text ->
                         body.getChildren().add(Views.paragraph(text.endsWith(":") ? text : Texts.sentence(text))));
-        if (!question.items().isEmpty()) {
-            Region items =
-                    Views.lines(question.items().stream().map(PlainText::line).toList());
-            body.getChildren().add(1, Views.styled(items, "code"));
-        }
+        items.ifPresent(shown -> {
+            body.getChildren().add(1, shown);
+            body.setPrefWidth(shown.getPrefWidth());
+        });
         body.getChildren().addAll(more);
         desk.dialogs().confirm(PlainText.line(question.title()), body, question.verb(), agreed);
     }

@@ -13,6 +13,7 @@ import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.holders.HolderWords;
 import dev.keyturn.ui.holders.Mark;
 import dev.keyturn.ui.holders.TokenPicture;
 import dev.keyturn.ui.session.FollowedProcedure;
@@ -174,11 +175,21 @@ public final class ProcedurePane extends VBox {
     private void drawRemarks(FollowedProcedure followed) {
         Status status = followed.status();
         Views.show(running, followed.driver() != Driver.NOBODY && !status.isFinished());
+        List<Holder> holders = HolderWords.knownTo(status);
         boolean elsewhere = followed.driver() == Driver.ANOTHER_KEYTURN;
-        doing.setText(elsewhere ? Texts.get("rotation.elsewhere") : PlainText.line(followed.doing()));
+        doing.setText(
+                elsewhere
+                        ? Texts.get("rotation.elsewhere")
+                        : PlainText.line(HolderWords.within(followed.doing(), holders)));
         verdicts.show(followed);
-        warnings.showWarnings(status.warnings(), status.notChecked());
-        notes.setText(status.notes().stream().map(PlainText::line).collect(joining("\n")));
+        warnings.showWarnings(
+                status.warnings().stream()
+                        .map(warning -> HolderWords.within(warning, holders))
+                        .toList(),
+                status.notChecked());
+        notes.setText(status.notes().stream()
+                .map(note -> PlainText.line(HolderWords.within(note, holders)))
+                .collect(joining("\n")));
         Views.show(remarks, !status.notes().isEmpty());
     }
 

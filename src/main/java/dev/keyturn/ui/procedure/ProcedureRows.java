@@ -4,8 +4,10 @@ import atlantafx.base.theme.Styles;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.procedure.OpenAction;
 import dev.keyturn.procedure.Status;
+import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.holders.HolderWords;
 import dev.keyturn.ui.holders.Mark;
 import dev.keyturn.ui.session.FollowedProcedure;
 import java.util.ArrayList;
@@ -62,12 +64,14 @@ public final class ProcedureRows {
         String title = Texts.heading(member.title());
         Label wave = Views.label(waveName(procedure.status().waveOf(member)), "muted");
         wave.setMinWidth(64);
-        String places = Texts.few(member.rows(), Status.Row::name);
+        String places = member.journal() instanceof Rotation rotation
+                ? HolderWords.ofDeliveries(rotation.deliveries())
+                : Texts.few(member.rows(), Status.Row::name);
         Label badge = new FollowedProcedure(member, procedure.driver(), "", null).badge();
         Button details = Views.button(
                 Texts.get("overview.details"), () -> actions.showMember(member), "row-action", Styles.FLAT);
         details.setAccessibleText(details.getText() + ": " + title);
-        VBox text = new VBox(2, Views.paragraph(title, "strong"), Views.paragraph(places, "mono", "muted"));
+        VBox text = new VBox(2, Views.paragraph(title, "strong"), Views.paragraph(places, "muted"));
         HBox row = Views.row(10, wave, Views.growing(text), badge, details);
         return Views.spoken(wave.getText() + ", " + title + ": " + badge.getText(), row);
     }

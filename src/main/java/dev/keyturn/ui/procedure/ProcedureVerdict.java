@@ -6,13 +6,16 @@ import dev.keyturn.base.ErrorCode;
 import dev.keyturn.procedure.Pause;
 import dev.keyturn.procedure.Remedy;
 import dev.keyturn.procedure.Status;
+import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
+import dev.keyturn.ui.holders.HolderWords;
 import dev.keyturn.ui.session.FollowedProcedure;
 import dev.keyturn.ui.session.Session;
 import dev.keyturn.ui.session.ViewContext;
+import java.util.List;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -42,13 +45,14 @@ record ProcedureVerdict(ViewContext desk, Notice verdict) {
         } else if (paused == null) {
             verdict.show(Tone.DANGER, interruption.headline(), interruption.text());
         } else {
+            List<Holder> holders = HolderWords.knownTo(status);
             String member = status.pausedMember()
                     .map(each -> Texts.heading(each.title()) + ": ")
                     .orElse("");
             verdict.show(
                     status.isExposed() ? Tone.DANGER : Tone.WARNING,
-                    member + Texts.sentence(paused.message()),
-                    Texts.sentence(paused.hint()),
+                    member + HolderWords.sentence(paused.message(), holders),
+                    HolderWords.sentence(paused.hint(), holders),
                     remediesFor(status, paused));
         }
     }

@@ -9,6 +9,7 @@ import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.holders.HolderWords;
 import dev.keyturn.ui.procedure.ProcedureRows;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +19,6 @@ import javafx.scene.Node;
 import javafx.scene.control.ComboBox;
 import javafx.scene.layout.ColumnConstraints;
 import javafx.scene.layout.GridPane;
-import javafx.scene.layout.VBox;
 
 /**
  * What a batch's plan has besides its steps: its waves and its questions.
@@ -73,14 +73,12 @@ record BatchPlanView(BatchPlan plan, BiConsumer<String, String> answer) {
             grid.add(Views.label(ProcedureRows.waveName(wave + 1), "strong"), 0, row);
             for (RotationPlan each : plan.waves().get(wave)) {
                 grid.add(Views.label(Texts.heading(each.old().token().title())), 1, row);
-                grid.add(Views.paragraph(PlainText.line(each.holdersInWords()), "mono", "muted"), 2, row++);
+                grid.add(Views.paragraph(HolderWords.ofDeliveries(each.deliveries()), "muted"), 2, row++);
             }
         }
         if (row < plan.plans().size()) {
             grid.add(Views.label(Texts.get("batch.more", plan.plans().size() - row), "muted"), 1, row);
         }
-        VBox box = new VBox(8, Views.label(plan.size(), "strong"), grid);
-        box.getStyleClass().add("phase");
-        return box;
+        return Views.styled(grid, "phase");
     }
 }

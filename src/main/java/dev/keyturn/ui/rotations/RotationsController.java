@@ -67,7 +67,7 @@ public final class RotationsController extends ListPage<FollowedProcedure> {
 
     @Override
     protected Region row(FollowedProcedure procedure) {
-        Label started = Views.label(PlainText.time(procedure.status().started()), "muted");
+        Label started = Views.paragraph(session.when(procedure.status().started()), "muted", "small");
         return row(PlainText.line(procedure.title()), started, procedure.badge());
     }
 }

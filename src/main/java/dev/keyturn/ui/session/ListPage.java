@@ -26,6 +26,7 @@ public abstract class ListPage<T> extends PageView {
     protected ListPage(ViewContext desk, Page page) {
         super(desk);
         list = Views.list("view." + page.word(), this::row, "selectable");
+        session.minute.subscribe(list::refresh);
         list.setMinWidth(240);
         list.setPrefWidth(240);
         list.getSelectionModel().selectedItemProperty().subscribe((before, item) -> {

@@ -33,10 +33,17 @@ final class ManualDialog {
     /** A link within a page has no file. */
     private void show(String link) {
         String file = link.replaceAll("#.*|.*/", "");
-        if (file.endsWith(".md")) {
+        if (!file.isEmpty()) {
             page.setContent(new MarkdownView(InputFiles.resource(ManualDialog.class, "manual/" + file), this::show));
-            page.setVvalue(0);
-            page.requestFocus();
         }
+        page.applyCss();
+        page.layout();
+        MarkdownView text = (MarkdownView) page.getContent();
+        double top = text.heading(link.replaceFirst(".*#", ""))
+                .map(Region::getLayoutY)
+                .orElse(0.0);
+        page.setVvalue(Math.min(
+                1, top / Math.max(1, text.getHeight() - page.getViewportBounds().getHeight())));
+        page.requestFocus();
     }
 }

@@ -3,8 +3,12 @@ package dev.keyturn.ui.shell;
 import static java.util.Objects.requireNonNull;
 
 import dev.keyturn.ui.common.Views;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import javafx.scene.control.Hyperlink;
@@ -37,12 +41,18 @@ final class MarkdownView extends VBox {
             Parser.builder().extensions(List.of(TablesExtension.create())).build();
 
     private final Consumer<String> follow;
+    private final Map<String, Region> headings = new HashMap<>();
 
     MarkdownView(String markdown, Consumer<String> follow) {
         super(10);
         this.follow = follow;
         getStyleClass().add("markdown");
         childrenOf(PARSER.parse(markdown)).forEach(block -> getChildren().add(block(block)));
+    }
+
+    /** Returns the heading that a link names, as GitHub spells such names. */
+    Optional<Region> heading(String anchor) {
+        return Optional.ofNullable(headings.get(anchor));
     }
 
     private Region block(Node block) {
@@ -63,6 +73,11 @@ final class MarkdownView extends VBox {
             return list;
         }
         TextFlow flow = new TextFlow();
+        if (block instanceof Heading) {
+            String title = TextContentRenderer.builder().build().render(block).strip();
+            headings.put(
+                    title.toLowerCase(Locale.ROOT).replaceAll("[^\\w -]", "").replace(' ', '-'), flow);
+        }
         addInline(
                 flow,
                 block,
@@ -94,7 +109,7 @@ final class MarkdownView extends VBox {
 
     private void addInline(TextFlow flow, Node parent, String style) {
         for (Node part : childrenOf(parent)) {
-            if (part instanceof Link link && link.getDestination().contains(".md")) {
+            if (part instanceof Link link && link.getDestination().matches("#.*|.*\\.md(#.*)?")) {
                 Hyperlink hyperlink = new Hyperlink(
                         TextContentRenderer.builder().build().render(requireNonNull(link.getFirstChild())));
                 hyperlink.setOnAction(event -> follow.accept(link.getDestination()));

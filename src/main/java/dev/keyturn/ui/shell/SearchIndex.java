@@ -116,7 +116,7 @@ final class SearchIndex {
     }
 
     private Hit hit(FollowedProcedure procedure) {
-        String more = details(procedure.id(), PlainText.time(procedure.status().started()));
+        String more = details(procedure.id(), PlainText.time(procedure.status().started(), now));
         return inView(Page.ROTATIONS, "search.rotation", procedure.title(), procedure.cluster(), more, procedure.id());
     }
 
@@ -124,7 +124,7 @@ final class SearchIndex {
         return ghosts.of(cluster).stream()
                 .flatMap(last -> last.ghosts().stream()
                         .map(ghost -> inView(
-                                Page.SERVICES, "search.ghost", ghost, cluster, PlainText.time(last.time()), "")));
+                                Page.SERVICES, "search.ghost", ghost, cluster, PlainText.time(last.time(), now), "")));
     }
 
     private Hit hit(JoinRecord token) {
@@ -136,7 +136,7 @@ final class SearchIndex {
         String own = entry.cluster();
         Runnable open = () -> desk.navigation()
                 .show(own != null && clusters.contains(own) ? own : desk.cluster(), Page.ACTIVITY, entry.message());
-        String detail = details(own, PlainText.time(entry.time()));
+        String detail = details(own, PlainText.time(entry.time(), now));
         return new Hit(Page.ACTIVITY.icon, Page.ACTIVITY.title(), entry.message(), detail, open);
     }
 
