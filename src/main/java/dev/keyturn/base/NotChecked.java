@@ -1,4 +1,6 @@
 package dev.keyturn.base;
+import java.util.LinkedHashSet;
+import java.util.Set;
 
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,4 +19,7 @@ public record NotChecked(String source, String message) {
                 .map(each -> new NotChecked(each.getValue().toString(), each.getKey()))
                 .toList();
     }
+
+/** Returns one entry for each message, with its first few sources. */
+public static List<NotChecked> summarised(List<NotChecked> all) { Map<String, Set<String>> sources = new LinkedHashMap<>(); all.forEach(each -> sources.computeIfAbsent(each.message, any -> new LinkedHashSet<>()).add(each.source)); return sources.entrySet().stream().map(each -> new NotChecked(PlainText.few(each.getValue()), each.getKey())).toList(); }
 }

@@ -230,7 +230,7 @@ public record RolloverPlanner(PlanDraft draft) {
                 1,
                 next.map(authority -> "Take '" + authority.name() + "' as the new CA")
                                 .orElse("Create the CA '" + Rollover.nameFor(draft.fleet.saved.name(), draft.request)
-                                        + "', for " + Durations.format(Rollover.lifetimeFor(draft.request)))
+                                        + "', for " + Durations.roughly(Rollover.lifetimeFor(draft.request)))
                         + (bridged ? ", and have the old one cross-sign it" : "") + ". Keyturn trusts both.");
         if (!barred.isEmpty()) {
             step.accept(

@@ -1,4 +1,5 @@
 package dev.keyturn.token.audit;
+import dev.keyturn.token.holder.Holder;
 
 import dev.keyturn.base.Worded;
 import dev.keyturn.token.inventory.ListedToken;
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param token null where it is not known which token is concerned
  * @param advice what to do, in words
  * @param task null where Keyturn cannot do that
+ * @param place the holder that the message names, if it names one
  */
 public record AuditFinding(
         @Nullable ListedToken token,
@@ -17,7 +19,7 @@ public record AuditFinding(
         Severity severity,
         String message,
         String advice,
-        @Nullable TokenTask task) {
+        @Nullable TokenTask task, @Nullable Holder place) {
     /** The words are a promise to scripts. */
     public enum Code implements Worded {
         ANONYMOUS_CAN_WRITE,

@@ -172,17 +172,13 @@ public final class TokenAudit {
         String where = "its secret is in " + holder + ", and ";
         Severity severity = token.is(TokenMark.MANAGEMENT) ? Severity.CRITICAL : Severity.WARNING;
         if (holder instanceof KvHolder key && isOpenToAll(key)) {
-            add(
-                    token,
-                    Code.READABLE_BY_OTHERS,
+            add(holder, token, Code.READABLE_BY_OTHERS,
                     Severity.CRITICAL,
                     where + "a request with no token can read the key",
                     "take that right from the anonymous token, and then rotate this one",
                     closingKeys());
         } else if (holder instanceof FileHolder && !entry.exposure().isEmpty()) {
-            add(
-                    token,
-                    Code.READABLE_BY_OTHERS,
+            add(holder, token, Code.READABLE_BY_OTHERS,
                     severity,
                     where + entry.exposure(),
                     "make the file private, and then rotate the token",
@@ -193,9 +189,7 @@ public final class TokenAudit {
                     ? Holder.manual("restart " + entry.program() + " on " + nodeOf(holder)
                             + " with the token in a private file, not in its arguments")
                     : holder;
-            add(
-                    token,
-                    Code.READABLE_BY_OTHERS,
+            add(holder, token, Code.READABLE_BY_OTHERS,
                     severity,
                     where + entry.exposure(),
                     "rotate it, and give the program the new token in a private file when the rotation waits for that",
@@ -245,11 +239,7 @@ public final class TokenAudit {
                                     .noneMatch(stale -> stale.holder().equals(place.holder())))
                     .toList();
             for (Holder place : new Places(checks.around()).without(whole.secret(), places)) {
-                add(
-                        token,
-                        Code.STALE_HOLDER,
-                        Severity.WARNING,
-                        place + " is remembered as its holder, and does not have it",
+                add(place, token, Code.STALE_HOLDER, Severity.WARNING, place + " is remembered as its holder, and does not have it",
                         "forget that holder, or deliver the token there",
                         place.equals(holder)
                                 ? TokenTask.of(Action.REMOVE_HOLDER, token.accessor(), holder)
@@ -265,18 +255,11 @@ public final class TokenAudit {
                 .toList();
         ListedToken token = remembering.size() == 1 ? remembering.get(0) : null;
         boolean servable = !(holder instanceof ProcessHolder) && !(holder instanceof ManualHolder);
-        add(
-                token,
-                Code.STALE_HOLDER,
-                Severity.WARNING,
-                holder + " is stale: " + stale.evidence(),
+        add(holder, token, Code.STALE_HOLDER, Severity.WARNING, holder + " is stale: " + stale.evidence(),
                 servable
                         ? "deliver the token that it is meant to have, or take the setting out"
                         : "start it again with a token that works, whose secret a delivery gives you",
-                TokenTask.of(
-                        Action.DELIVER,
-                        token == null ? null : token.accessor(),
-                        holder instanceof ProcessHolder ? Holder.restartByHand(nodeOf(holder)) : holder));
+                TokenTask.mending(holder, token == null ? null : token.accessor()));
     }
 
     private void anonymous(ListedToken token) {
@@ -352,6 +335,8 @@ public final class TokenAudit {
             String message,
             String advice,
             @Nullable TokenTask task) {
-        findings.add(new AuditFinding(token, code, severity, message, advice, task));
+        findings.add(new AuditFinding(token, code, severity, message, advice, task, null));
     }
+
+private void add(Holder place, @Nullable ListedToken token, Code code, Severity severity, String message, String advice, @Nullable TokenTask task) { findings.add(new AuditFinding(token, code, severity, message, advice, task, place)); }
 }

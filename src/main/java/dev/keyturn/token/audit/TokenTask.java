@@ -1,4 +1,5 @@
 package dev.keyturn.token.audit;
+import dev.keyturn.token.holder.ProcessHolder;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -40,7 +41,10 @@ public record TokenTask(
         return new TokenTask(action, accessor, List.of(holders), List.of(), "");
     }
 
-    /** Returns it as a command, with capitals for what the administrator has to fill in. */
+    /** Returns the delivery to a place whose secret works no longer. Only a person can give a process another. */
+public static TokenTask mending(Holder stale, @Nullable String accessor) { return of(Action.DELIVER, accessor, stale instanceof ProcessHolder ? Holder.restartByHand(stale.nodes().get(0).text()) : stale); }
+
+/** Returns it as a command, with capitals for what the administrator has to fill in. */
     public String asCommand(String cluster) {
         String token = requireNonNullElse(accessor, "TOKEN");
         CommandText command = new CommandText("token")

@@ -109,7 +109,7 @@ public final class PlanFindings {
     }
 
     public void warnOfUnsearched(List<NotChecked> gaps) {
-        NotChecked.grouped(gaps)
+        NotChecked.summarised(gaps)
                 .forEach(gap -> warn("Not searched for holders: " + gap.source() + ": " + gap.message() + "."));
     }
 

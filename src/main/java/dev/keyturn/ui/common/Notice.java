@@ -70,7 +70,7 @@ public final class Notice extends HBox {
     /** Lists a rotation's warnings, and what it could not check. */
     public void showWarnings(List<String> warnings, List<NotChecked> unchecked) {
         List<String> lines = Stream.concat(
-                        warnings.stream(), unchecked.stream().map(each -> each.source() + ": " + each.message() + "."))
+                        warnings.stream(), NotChecked.summarised(unchecked).stream().map(each -> each.source() + ": " + each.message() + "."))
                 .map(PlainText::line)
                 .toList();
         showLines(lines, line -> line, Texts.get("rotation.warnings", lines.size()));
@@ -78,16 +78,7 @@ public final class Notice extends HBox {
 
     /** Lists what was not checked, each reason once. */
     public void showUnchecked(List<NotChecked> unchecked) {
-        List<String> lines = unchecked.stream()
-                .collect(Collectors.groupingBy(
-                        NotChecked::message,
-                        LinkedHashMap::new,
-                        Collectors.mapping(NotChecked::source, Collectors.toList())))
-                .entrySet()
-                .stream()
-                .map(each -> PlainText.line(PlainText.few(each.getValue())) + ". " + Texts.sentence(each.getKey()))
-                .toList();
-        showLines(lines, line -> Texts.get("unchecked", line), Texts.get("unchecked.several"));
+        List<String> lines = NotChecked.summarised(unchecked).stream().map(each -> PlainText.line(each.source()) + ". " + Texts.sentence(each.message())).toList(); showLines(lines, line -> Texts.get("unchecked", line), Texts.get("unchecked.several"));
     }
 
     private void showLines(List<String> lines, UnaryOperator<String> alone, String heading) {

@@ -1,4 +1,5 @@
 package dev.keyturn.ui.holders;
+import java.util.LinkedHashMap;
 
 import static java.util.Objects.requireNonNull;
 
@@ -24,7 +25,9 @@ import java.util.stream.Collectors;
 
 /** Names a holder without its syntax, and tokens by their titles. */
 public final class HolderWords {
-    private HolderWords() {}
+    private static final int MOST_PLACES = 4;
+
+private HolderWords() {}
 
     /** Returns what it is, and on which nodes. */
     public static String of(Holder holder) {
@@ -66,9 +69,11 @@ public final class HolderWords {
         return holders;
     }
 
-    public static String ofDeliveries(List<Delivery> deliveries) {
-        return deliveries.isEmpty() ? Texts.get("picture.none") : Texts.few(deliveries, each -> of(each.holder()));
-    }
+/** A place that several nodes have is named once. */
+public static String ofDeliveries(List<Delivery> deliveries) {
+Map<Holder, List<NodePattern>> places = new LinkedHashMap<>();
+deliveries.forEach(each -> places.computeIfAbsent(each.holder().withNodes(List.of()), any -> new ArrayList<>()).addAll(each.holder().nodes()));
+return places.isEmpty() ? Texts.get("picture.none") : places.entrySet().stream().limit(MOST_PLACES).map(each -> of(each.getKey().withNodes(each.getValue()))).collect(Collectors.joining("; ")) + (places.size() > MOST_PLACES ? " " + Texts.get("item.more", places.size() - MOST_PLACES) : ""); }
 
     private static String phrase(Holder holder) {
         return on(

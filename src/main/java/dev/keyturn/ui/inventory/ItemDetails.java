@@ -1,4 +1,6 @@
 package dev.keyturn.ui.inventory;
+import javafx.scene.control.Hyperlink;
+import javafx.geometry.Insets;
 
 import static java.util.stream.Collectors.joining;
 
@@ -47,6 +49,7 @@ import org.kordamp.ikonli.feather.Feather;
 /** Shows all that is known of one item: findings, path, where it was seen, who trusts it, and every field. */
 public final class ItemDetails extends VBox {
     private static final int MOST_LINES = 50;
+private static final int LINES_AT_FIRST = 3;
 
     private final ViewContext desk;
     private final Inventory inventory;
@@ -238,8 +241,18 @@ public final class ItemDetails extends VBox {
             Label content = value.matches("\\p{XDigit}{16,}") ? Views.paragraph(text, "mono") : Views.paragraph(text);
             MenuItem copy = RowMenu.item(Texts.get("item.copy.value"), () -> SecretClipboard.copyText(value));
             content.setContextMenu(new ContextMenu(copy));
-            grid.addRow(grid.getRowCount(), label, content);
+            grid.addRow(grid.getRowCount(), label, folded(content));
         });
         return grid;
     }
+
+/** A fact with a line for each node would bury the rest. */
+private static Node folded(Label content) {
+String whole = content.getText();
+if (whole.lines().count() <= LINES_AT_FIRST + 1) { return content; }
+content.setText(whole.lines().limit(LINES_AT_FIRST).collect(joining("\n")));
+Hyperlink more = new Hyperlink(Texts.get("item.unfold"));
+more.setPadding(Insets.EMPTY);
+more.setOnAction(event -> { content.setText(whole); content.requestFocus(); Views.show(more, false); });
+return new VBox(content, more); }
 }

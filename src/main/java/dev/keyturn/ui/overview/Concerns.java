@@ -97,8 +97,7 @@ final class Concerns {
         List<NotChecked> gaps = map.unchecked();
         if (!gaps.isEmpty()) {
             long places = gaps.stream().map(NotChecked::source).distinct().count();
-            String text = Texts.few(gaps, NotChecked::source) + ". "
-                    + Texts.sentence(gaps.get(0).message());
+            NotChecked first = NotChecked.summarised(gaps).get(0); String text = PlainText.line(first.source()) + ". " + Texts.sentence(first.message());
             addGap(Texts.get("overview.gaps", PlainText.count(places, "place")), text);
         }
         if (!facts.exposed().isEmpty()) {

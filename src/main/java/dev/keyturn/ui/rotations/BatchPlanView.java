@@ -1,4 +1,5 @@
 package dev.keyturn.ui.rotations;
+import javafx.geometry.VPos;
 
 import dev.keyturn.base.PlainText;
 import dev.keyturn.token.inventory.AgentTokens;
@@ -66,7 +67,7 @@ record BatchPlanView(BatchPlan plan, BiConsumer<String, String> answer) {
     }
 
     private Node waves() {
-        GridPane grid = new GridPane(16, 4);
+        GridPane grid = new GridPane(16, 8);
         grid.getColumnConstraints().addAll(new ColumnConstraints(94), new ColumnConstraints(260));
         int row = 0;
         for (int wave = 0; wave < plan.waves().size() && row < MOST_LISTED; wave++) {
@@ -79,6 +80,6 @@ record BatchPlanView(BatchPlan plan, BiConsumer<String, String> answer) {
         if (row < plan.plans().size()) {
             grid.add(Views.label(Texts.get("batch.more", plan.plans().size() - row), "muted"), 1, row);
         }
-        return Views.styled(grid, "phase");
+        grid.getChildren().forEach(cell -> GridPane.setValignment(cell, VPos.TOP)); return Views.styled(grid, "phase");
     }
 }

@@ -1,4 +1,5 @@
 package dev.keyturn.ui.tokens;
+import dev.keyturn.ui.holders.HolderWords;
 
 import dev.keyturn.base.PlainText;
 import dev.keyturn.token.audit.AuditFinding;
@@ -61,7 +62,7 @@ final class AuditPane extends ListPane<AuditFinding> {
         };
         HBox row = row(
                 Views.paragraph(titleOf(finding), "strong"),
-                Texts.sentence(finding.message()) + " " + Texts.sentence(finding.advice()),
+                HolderWords.sentence(finding.message(), Stream.ofNullable(finding.place()).toList()) + " " + Texts.sentence(finding.advice()),
                 tone.badge(Texts.of("audit.severity", finding.severity())));
         TokenTask task = finding.task();
         if (task != null) {

@@ -1,4 +1,5 @@
 package dev.keyturn.ui.tokens;
+import dev.keyturn.ui.holders.HolderWords;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -79,28 +80,20 @@ final class MapPane extends ListPane<MapPane.Line> {
     @Override
     Region draw(Line line) {
         HBox row = row(
-                Views.paragraph(PlainText.line(line.holder.toString()), "mono", "strong"),
+                Views.paragraph(HolderWords.of(line.holder), "strong"),
                 Texts.sentence(line.evidence),
                 line.basis == null
                         ? Tone.WARNING.badge(Texts.get("map.stale"))
                         : Mark.of(line.basis, "").badge());
-        if (line.accessor != null || !(line.holder instanceof ProcessHolder)) {
-            String text = line.accessor == null
-                    ? Texts.get("task.deliver")
-                    : PlainText.shorten(PlainText.line(line.title), 28);
-            Button button = Views.button(text, () -> open(line), "row-action");
-            button.setPrefWidth(220);
-            row.getChildren().add(button);
-        }
-        return row;
+        String text = line.accessor == null ? Texts.get("task.deliver") : PlainText.shorten(PlainText.line(line.title), 28); Button button = Views.button(text, () -> open(line), "row-action"); button.setPrefWidth(220); row.setUserData(line.holder); return Views.append(row, button);
     }
 
     @Override
     void open(Line line) {
         if (line.accessor != null) {
             showToken.accept(line.accessor);
-        } else if (!(line.holder instanceof ProcessHolder)) {
-            desk.navigation().begin(TokenTask.of(TokenTask.Action.DELIVER, null, line.holder), List.of());
+        } else {
+            desk.navigation().begin(TokenTask.mending(line.holder, null), List.of());
         }
     }
 
