@@ -35,9 +35,7 @@ public final class TokenAuditCommand extends Subcommand {
                                 ? ""
                                 : ": '" + PlainText.shorten(token.token().title(), 60) + "'"));
                 cli.terminal.print("  " + each.message() + "; " + each.advice());
-                if (each.task() != null) {
-                    cli.terminal.print("  " + each.remedy(cluster));
-                }
+                cli.terminal.print("  " + each.remedy(cluster));
             }
             cli.terminal.print(
                     report.findings().isEmpty()

@@ -146,12 +146,14 @@ public record AclApi(ConsulTransport consul) {
         ObjectNode policy = ConsulReply.object()
                 .put("Name", name)
                 .put("Description", description)
-                .put("Rules", rights.stream().map(AclApi::ruleFor).collect(joining()));
+                .put("Rules", rulesFor(rights));
         datacenters.forEach(policy.putArray("Datacenters")::add);
         consul.trySend(ConsulCall.put("acl/policy").json(policy), e -> e.says("already exists"));
     }
 
-    private static String ruleFor(Permission right) {
+    public static String rulesFor(List<Permission> rights) { return rights.stream().map(AclApi::ruleFor).collect(joining()); }
+
+private static String ruleFor(Permission right) {
         if (Set.of("operator", "keyring").contains(right.resource())) {
             return right.resource() + " = \"" + right.access() + "\"\n";
         }

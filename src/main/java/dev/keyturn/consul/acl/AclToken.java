@@ -31,7 +31,7 @@ public final class AclToken {
     /** These are the names that Consul takes for a service identity and for a node identity. */
     public static final String IDENTITY_NAME = "[a-z0-9]([a-z0-9_-]{0,254}[a-z0-9])?";
 
-    private static final String ANONYMOUS = "00000000-0000-0000-0000-000000000002";
+    public static final String ANONYMOUS = "00000000-0000-0000-0000-000000000002";
     private static final String GLOBAL_MANAGEMENT = "00000000-0000-0000-0000-000000000001";
     private static final Set<String> SET_BY_SERVER =
             Set.of("CreateTime", "Hash", "CreateIndex", "ModifyIndex", "Legacy");

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param token null where it is not known which token is concerned
  * @param advice what to do, in words
- * @param task null where Keyturn cannot do that
+ * @param task the way to do it
  * @param place the holder that the message names, if it names one
  */
 public record AuditFinding(
@@ -19,7 +19,7 @@ public record AuditFinding(
         Severity severity,
         String message,
         String advice,
-        @Nullable TokenTask task, @Nullable Holder place) {
+        TokenTask task, @Nullable Holder place) {
     /** The words are a promise to scripts. */
     public enum Code implements Worded {
         ANONYMOUS_CAN_WRITE,
@@ -39,8 +39,8 @@ public record AuditFinding(
         INFO
     }
 
-    /** Returns the command that mends it or, where there is none, the advice. */
+    /** Returns the command that mends it. */
     public String remedy(String cluster) {
-        return task == null ? advice : task.asCommand(cluster);
+        return task.asCommand(cluster);
     }
 }

@@ -1,4 +1,6 @@
 package dev.keyturn.token.audit;
+import dev.keyturn.consul.acl.AclToken;
+import dev.keyturn.token.edit.AnonymousPolicy;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -53,7 +55,7 @@ public final class TokenAudit {
 
     private static final int SHARED_FROM = 3;
     private static final int WIDELY_SHARED_FROM = 10;
-    private static final Pattern ABOUT_KEYS = Pattern.compile("\\bkey(_prefix)?\\b");
+
     private static final Pattern WRITES = Pattern.compile("[=:]\\s*\"write\"");
 
     private final RotationContext around;
@@ -110,10 +112,8 @@ public final class TokenAudit {
                     Code.MANAGEMENT,
                     needed ? Severity.INFO : Severity.WARNING,
                     "it can do anything in the cluster",
-                    needed
-                            ? "keep its holders few, and rotate it often"
-                            : "give its replacement only the grants that its holders need",
-                    ours ? TokenTask.of(needed ? Action.ROTATE : Action.NARROW, accessor) : null);
+                    !ours ? "give the Vault role or the login that issues such tokens fewer grants, and then revoke this one" : needed ? "keep its holders few, and rotate it often" : "give its replacement only the grants that its holders need",
+                    ours ? TokenTask.of(needed ? Action.ROTATE : Action.NARROW, accessor) : TokenTask.of(Action.REVOKE, accessor));
         }
         Duration limit = maxAgeOf(token);
         if (isOverdue(token, map.time())) {
@@ -175,8 +175,7 @@ public final class TokenAudit {
             add(holder, token, Code.READABLE_BY_OTHERS,
                     Severity.CRITICAL,
                     where + "a request with no token can read the key",
-                    "take that right from the anonymous token, and then rotate this one",
-                    closingKeys());
+                    "take that right from the anonymous token, and then rotate this one", TokenTask.of(Action.HIDE_KEY, AclToken.ANONYMOUS, holder));
         } else if (holder instanceof FileHolder && !entry.exposure().isEmpty()) {
             add(holder, token, Code.READABLE_BY_OTHERS,
                     severity,
@@ -184,16 +183,9 @@ public final class TokenAudit {
                     "make the file private, and then rotate the token",
                     TokenTask.of(Action.MAKE_PRIVATE, token.accessor(), holder));
         } else if (!entry.exposure().isEmpty()) {
-            // Only a person knows how the program takes a token from a file, so the rotation waits for them.
-            Holder step = holder instanceof ProcessHolder
-                    ? Holder.manual("restart " + entry.program() + " on " + nodeOf(holder)
-                            + " with the token in a private file, not in its arguments")
-                    : holder;
-            add(holder, token, Code.READABLE_BY_OTHERS,
-                    severity,
-                    where + entry.exposure(),
-                    "rotate it, and give the program the new token in a private file when the rotation waits for that",
-                    TokenTask.of(Action.ROTATE, token.accessor(), step));
+            // Only a person knows how the program takes a token from a file. A rotation before that would expose the next secret too.
+Holder step = Holder.once(holder instanceof ProcessHolder ? "restart " + entry.program() + " on " + nodeOf(holder) + " with the token in a private file, not in its arguments" : "move the token from " + holder.argument() + " to a private file");
+add(holder, token, Code.READABLE_BY_OTHERS, severity, where + entry.exposure(), "give the program its token in a private file instead, and then rotate it", TokenTask.of(Action.DELIVER, token.accessor(), step));
         }
     }
 
@@ -268,7 +260,9 @@ public final class TokenAudit {
                 .filter(grant -> (grant.kind() == Grant.Kind.ROLE ? acl.grantsOfRole(grant) : List.of(grant))
                         .stream().anyMatch(each -> writes(acl, each)))
                 .toList();
-        if (!writing.isEmpty()) {
+        List<Grant> outdated = token.token().grants().stream().filter(grant -> AnonymousPolicy.READ_ONLY.is(grant) && !AnonymousPolicy.isDefaultAllow(around.cluster())).toList();
+if (!outdated.isEmpty()) { add(token, Code.READABLE_BY_OTHERS, Severity.CRITICAL, "the default policy denies now, but " + AnonymousPolicy.READ_ONLY.name() + " lets a request with no token read every key and service", "take that policy from the anonymous token, once the agents have a token for DNS", new TokenTask(Action.REMOVE_GRANT, token.accessor(), List.of(), outdated, "")); }
+if (!writing.isEmpty()) {
             add(
                     token,
                     Code.ANONYMOUS_CAN_WRITE,
@@ -287,32 +281,7 @@ public final class TokenAudit {
         }
     }
 
-    /** Returns the removal of the anonymous token's grants that speak of keys. */
-    private @Nullable TokenTask closingKeys() {
-        AclApi acl = around.cluster().only("").acl();
-        return tokens.all().stream()
-                .filter(token -> token.is(TokenMark.ANONYMOUS))
-                .findFirst()
-                .map(token -> new TokenTask(
-                        Action.REMOVE_GRANT,
-                        token.accessor(),
-                        List.of(),
-                        token.token().grants().stream()
-                                .filter(grant -> (grant.kind() == Grant.Kind.ROLE
-                                                ? acl.grantsOfRole(grant)
-                                                : List.of(grant))
-                                        .stream()
-                                                .anyMatch(each -> each.kind() == Grant.Kind.POLICY
-                                                        && acl.rules(each)
-                                                                .filter(rules -> ABOUT_KEYS
-                                                                        .matcher(InputFiles.withoutComments(rules))
-                                                                        .find())
-                                                                .isPresent()))
-                                .toList(),
-                        ""))
-                .filter(task -> !task.grants().isEmpty())
-                .orElse(null);
-    }
+
 
     /** An identity writes its own service or node. Of the templates, only the one for DNS just reads. */
     private static boolean writes(AclApi acl, Grant grant) {
@@ -334,9 +303,9 @@ public final class TokenAudit {
             Severity severity,
             String message,
             String advice,
-            @Nullable TokenTask task) {
+            TokenTask task) {
         findings.add(new AuditFinding(token, code, severity, message, advice, task, null));
     }
 
-private void add(Holder place, @Nullable ListedToken token, Code code, Severity severity, String message, String advice, @Nullable TokenTask task) { findings.add(new AuditFinding(token, code, severity, message, advice, task, place)); }
+private void add(Holder place, @Nullable ListedToken token, Code code, Severity severity, String message, String advice, TokenTask task) { findings.add(new AuditFinding(token, code, severity, message, advice, task, place)); }
 }

@@ -25,17 +25,13 @@ public record TokenTask(
         CREATE,
         ROTATE,
         NARROW,
-        DELIVER,
-        RETIRE,
-        EDIT,
+        DELIVER, RETIRE, REVOKE, EDIT,
         /** A new token takes some of this one's holders over. */
         SPLIT,
         ADD_HOLDER,
         REMOVE_HOLDER,
         REMOVE_GRANT,
-        MAKE_PRIVATE,
-        READ_ONLY
-    }
+        MAKE_PRIVATE, READ_ONLY, HIDE_KEY }
 
     public static TokenTask of(Action action, @Nullable String accessor, Holder... holders) {
         return new TokenTask(action, accessor, List.of(holders), List.of(), "");
@@ -55,18 +51,18 @@ public static TokenTask mending(Holder stale, @Nullable String accessor) { retur
                             case ROTATE -> List.of("rotate", token);
                             case NARROW -> List.of("rotate", token, "--policy", "NAME");
                             case DELIVER -> List.of("deliver", token);
-                            case RETIRE -> List.of("retire", token);
+                            case RETIRE -> List.of("retire", token); case REVOKE -> List.of("revoke", token, "--no-successor");
                             case EDIT, ADD_HOLDER, REMOVE_HOLDER, REMOVE_GRANT, MAKE_PRIVATE -> List.of("edit", token);
-                            case READ_ONLY -> List.of("edit", token, "--read-only");
+                            case READ_ONLY -> List.of("edit", token, "--read-only"); case HIDE_KEY -> List.of("edit", token, "--hide-key", holders.get(0).argument());
                         });
         String holderOption = switch (action) {
             case ADD_HOLDER -> "--add-holder";
             case REMOVE_HOLDER -> "--remove-holder";
             case MAKE_PRIVATE -> "--make-private";
-            case ROTATE -> "--also";
+            
             default -> "--to";
         };
-        command.option("--cluster", cluster).option(holderOption, holders);
+        command.option("--cluster", cluster).option(holderOption, action == Action.HIDE_KEY ? null : holders);
         return (action == Action.REMOVE_GRANT
                         ? command.option(
                                 "--remove-grant",

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param removedGrants by the labels under which they are listed. Only the anonymous token loses grants in this way
  * @param readOnly the anonymous token gets a policy that denies every write
+ * @param hiddenKeys those that the anonymous token is no longer to read
  * @param madePrivate the files that other users are no longer to read
  */
 public record EditRequest(
@@ -22,11 +23,10 @@ public record EditRequest(
         List<Holder> removed,
         List<String> removedGrants,
         List<Holder> madePrivate,
-        boolean readOnly,
-        Set<ErrorCode> accepted) {
+        boolean readOnly, List<String> hiddenKeys, Set<ErrorCode> accepted) {
     EditRequest accepting(Set<ErrorCode> codes) {
         return new EditRequest(
-                token, description, owner, added, removed, removedGrants, madePrivate, readOnly, Set.copyOf(codes));
+                token, description, owner, added, removed, removedGrants, madePrivate, readOnly, hiddenKeys, Set.copyOf(codes));
     }
 
     /** Returns the command that makes this request, for a POSIX shell. */
@@ -39,7 +39,7 @@ public record EditRequest(
                 .option("--remove-grant", removedGrants)
                 .option("--make-private", madePrivate)
                 .flag("--read-only", readOnly)
-                .accepting(accepted)
+                .option("--hide-key", hiddenKeys).accepting(accepted)
                 .toString();
     }
 }

@@ -56,7 +56,7 @@ record EditSteps(RotationContext around, Execution<TokenEdit> execution) impleme
                         new KeyturnException(ErrorCode.TOKEN_GONE, "the token no longer exists", "forget this edit"));
         // Keyturn may know the initial management token by nothing but its description.
         boolean initial = changes.description().changes() && TokenMark.isDescribedAsInitial(changes.token());
-        write(live, withReadOnly(wanted(live.token(), edit.reverse()), edit.reverse()));
+        write(live, withPolicies(wanted(live.token(), edit.reverse()), edit.reverse()));
         changes.madePrivate()
                 .forEach(file -> new SharedFile(cluster(), file, live.secret())
                         .setReadable(edit.reverse(), around.pace().patience()));
@@ -93,17 +93,10 @@ record EditSteps(RotationContext around, Execution<TokenEdit> execution) impleme
                         changes().identity().datacenter());
     }
 
-    private AclToken withReadOnly(AclToken token, boolean reverse) {
-        if (!changes().readOnly()) {
-            return token;
-        }
-        List<Grant> grants = new ArrayList<>(token.grants());
-        grants.removeIf(ReadOnlyPolicy::is);
-        if (!reverse) {
-            grants.add(ReadOnlyPolicy.create(cluster(), around.pace().patience()));
-        }
-        return token.withGrants(grants, changes().identity().datacenter());
-    }
+private AclToken withPolicies(AclToken token, boolean reverse) {
+List<Grant> grants = new ArrayList<>(token.grants());
+for (AnonymousPolicy policy : changes().policies()) { grants.removeIf(policy::is); if (!reverse) { grants.add(policy.create(cluster(), around.pace().patience())); } }
+return changes().policies().isEmpty() ? token : token.withGrants(grants, changes().identity().datacenter()); }
 
     private void write(TokenWithSecret live, AclToken wanted) {
         if (wanted.differences(live.token()).isEmpty()) {

@@ -62,7 +62,7 @@ public record TokenEdit(
             List<Holder> removed,
             List<Grant> removedGrants,
             List<Delivery> madePrivate,
-            boolean readOnly) {
+            List<AnonymousPolicy> policies) {
         /** Returns each change as a sentence. */
         List<String> inWords() {
             List<String> words = new ArrayList<>();
@@ -73,9 +73,7 @@ public record TokenEdit(
             removedGrants.forEach(
                     grant -> words.add("Take " + grant.kind().words() + " " + grant.name() + " from it."));
             madePrivate.forEach(file -> words.add("Take from other users the right to read " + file.holder() + "."));
-            if (readOnly) {
-                words.add("Give it the policy " + ReadOnlyPolicy.NAME + ", which reads everything and writes nothing.");
-            }
+            policies.forEach(policy -> words.add("Give it the policy " + policy.name() + ", which " + policy.effect() + "."));
             if (owner.changes()) {
                 words.add(owner.after.isEmpty() ? "Forget its owner." : "Remember " + owner.after + " as its owner.");
             }

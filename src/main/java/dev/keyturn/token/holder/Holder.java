@@ -45,7 +45,8 @@ public abstract sealed class Holder
     @SuppressWarnings("ClassInitializationDeadlock") // Nothing else ever makes the first KeyturnHolder.
     public static final Holder KEYTURN = new KeyturnHolder();
 
-    private static final String BY_HAND = "restart what has the token outside systemd on ";
+    private static final String ONCE = "once, ";
+private static final String BY_HAND = "restart what has the token outside systemd on ";
 
     @JsonValue
     private final Parts parts;
@@ -282,7 +283,12 @@ public abstract sealed class Holder
         return manual(BY_HAND + node);
     }
 
-    public final boolean isRestartByHand() {
+    /** Returns a step that a person takes once in a delivery, and that is not remembered as a holder. */
+public static Holder once(String step) { return manual(ONCE + step); }
+
+public final boolean isOnce() { return this instanceof ManualHolder && argument().startsWith(ONCE); }
+
+public final boolean isRestartByHand() {
         return this instanceof ManualHolder && argument().startsWith(BY_HAND);
     }
 

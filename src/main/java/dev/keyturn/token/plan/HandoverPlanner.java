@@ -1,4 +1,5 @@
 package dev.keyturn.token.plan;
+import dev.keyturn.token.holder.ManualHolder;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
@@ -233,8 +234,7 @@ public final class HandoverPlanner {
                                     : ". It is valid for " + Durations.format(fresh.lifetime()))
                             + ". Read it back, and wait until every server knows it."));
         }
-        if (!deliveries.isEmpty()) {
-            steps.add(new Plan.Step(
+        if (deliveries.stream().anyMatch(each -> request.replacing() != null || !(each.holder() instanceof ManualHolder))) { steps.add(new Plan.Step(
                     Rotation.Phase.DELIVER.word(),
                     request.replacing() != null
                             ? "The holders get it in place of '"

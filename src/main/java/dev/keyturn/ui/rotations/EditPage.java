@@ -29,7 +29,8 @@ final class EditPage extends TaskPage {
     private final ChosenList<Grant> grants = new ChosenList<>(Grant::label);
     private final ChosenList<Holder> madePrivate = new ChosenList<>(HolderWords::of);
 
-    private final CheckBox readOnly = new CheckBox(Texts.get("edit.readonly"));
+    private final ChosenList<String> hiddenKeys = new ChosenList<>(key -> key);
+private final CheckBox readOnly = new CheckBox(Texts.get("edit.readonly"));
 
     /** What the task asks for is filled in. */
     EditPage(ViewContext desk, TokenTask task, ListedToken token) {
@@ -54,7 +55,8 @@ final class EditPage extends TaskPage {
         } else {
             form.add(heading("edit.holders"), Views.paragraph(Texts.get("edit.holders.text"), "muted"), holders);
         }
-        if (task.action() == TokenTask.Action.READ_ONLY) {
+        if (task.action() == TokenTask.Action.HIDE_KEY) { task.holders().forEach(key -> hiddenKeys.add(key.argument())); form.add(heading("edit.hidden"), hiddenKeys); }
+if (task.action() == TokenTask.Action.READ_ONLY) {
             readOnly.setSelected(true);
             form.add(readOnly);
         }
@@ -81,7 +83,7 @@ final class EditPage extends TaskPage {
                 before.stream().filter(holder -> !after.contains(holder)).toList(),
                 removedGrants,
                 madePrivate.items(),
-                readOnly.isSelected(),
+                readOnly.isSelected(), hiddenKeys.items(),
                 Set.of());
         return () -> session.workspace.tokens().plan(cluster, request);
     }

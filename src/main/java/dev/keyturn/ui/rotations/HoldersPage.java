@@ -79,8 +79,8 @@ final class HoldersPage implements FirstPage {
     @FXML
     private CheckBox initialManagement;
 
-    /** With no grants, the new token has the old one's. The further holders are ticked besides those that are found. */
-    HoldersPage(ViewContext desk, ListedToken token, List<Grant> grants, List<Holder> further) {
+    /** With no grants, the new token has the old one's. */
+    HoldersPage(ViewContext desk, ListedToken token, List<Grant> grants) {
         this.grants = grants;
         this.session = desk.session();
         this.cluster = session.cluster.get();
@@ -96,7 +96,6 @@ final class HoldersPage implements FirstPage {
         editor.onEnter(this::add);
         Views.show(initialManagement, token.is(TokenMark.MANAGEMENT) || token.is(TokenMark.INITIAL_MANAGEMENT));
         initialManagement.setSelected(token.is(TokenMark.INITIAL_MANAGEMENT));
-        further.forEach(this::choose);
         search();
     }
 

@@ -22,12 +22,12 @@ public final class Wizards {
     public static void begin(ViewContext desk, TokenTask task, List<ListedToken> tokens) {
         ListedToken token = tokens.isEmpty() ? null : tokens.get(0);
         switch (task.action()) {
-            case ROTATE -> rotate(desk, tokens.get(0), List.of(), task.holders());
-            case NARROW -> chooseGrants(desk, tokens.get(0));
+            case ROTATE -> rotate(desk, tokens.get(0), List.of());
+            case REVOKE -> throw new IllegalArgumentException("a revocation has a dialog and no wizard"); case NARROW -> chooseGrants(desk, tokens.get(0));
             case CREATE, SPLIT -> openTask(desk, new CreatePage(desk, task, token), List.of());
             case DELIVER -> openTask(desk, new DeliverPage(desk, task, token), tokens);
             case RETIRE -> openTask(desk, new RetirePage(desk, tokens), tokens);
-            case EDIT, ADD_HOLDER, REMOVE_HOLDER, REMOVE_GRANT, MAKE_PRIVATE, READ_ONLY ->
+            case EDIT, ADD_HOLDER, REMOVE_HOLDER, REMOVE_GRANT, MAKE_PRIVATE, READ_ONLY, HIDE_KEY ->
                 openTask(desk, new EditPage(desk, task, tokens.get(0)), tokens);
         }
     }
@@ -38,10 +38,10 @@ public final class Wizards {
     }
 
     /** With no grants, the successor has the old token's. */
-    private static void rotate(ViewContext desk, ListedToken token, List<Grant> grants, List<Holder> further) {
+    private static void rotate(ViewContext desk, ListedToken token, List<Grant> grants) {
         String description = Texts.heading(token.token().description());
         String title = description.isEmpty() ? Texts.get("wizard.untitled") : Texts.get("wizard.title", description);
-        open(desk, new HoldersPage(desk, token, grants, further), title, token);
+        open(desk, new HoldersPage(desk, token, grants), title, token);
     }
 
     public static void rotateOlderThan(ViewContext desk, Duration age) {
@@ -65,7 +65,7 @@ public final class Wizards {
         form.open(Texts.get("narrow.title", Texts.heading(token.token().title())), "narrow.next", () -> {
             List<Grant> chosen = grants.required();
             form.close();
-            rotate(desk, token, chosen, List.of());
+            rotate(desk, token, chosen);
         });
     }
 

@@ -1,4 +1,7 @@
 package dev.keyturn.ui.tokens;
+import java.util.List;
+import dev.keyturn.consul.acl.AclToken;
+import static java.util.Objects.requireNonNull;
 import dev.keyturn.ui.holders.HolderWords;
 
 import dev.keyturn.base.PlainText;
@@ -64,23 +67,15 @@ final class AuditPane extends ListPane<AuditFinding> {
                 Views.paragraph(titleOf(finding), "strong"),
                 HolderWords.sentence(finding.message(), Stream.ofNullable(finding.place()).toList()) + " " + Texts.sentence(finding.advice()),
                 tone.badge(Texts.of("audit.severity", finding.severity())));
-        TokenTask task = finding.task();
-        if (task != null) {
-            Button button = Views.button(Texts.of("task", task.action()), () -> open(finding), "row-action");
-            button.setPrefWidth(160);
-            row.getChildren()
-                    .add(Views.styled(button, "remedy-" + finding.code().word()));
-        }
-        return row;
+        Button button = Views.button(Texts.of("task", finding.task().action()), () -> open(finding), "row-action"); button.setPrefWidth(160); return Views.append(row, Views.styled(button, "remedy-" + finding.code().word()));
     }
 
     @Override
-    void open(AuditFinding finding) {
-        TokenTask task = finding.task();
-        if (task != null) {
-            desk.navigation().begin(task, Stream.ofNullable(finding.token()).toList());
-        }
-    }
+void open(AuditFinding finding) {
+TokenTask task = finding.task();
+if (task.action() == TokenTask.Action.REVOKE) { RevokeDialog.open(desk, requireNonNull(finding.token())); }
+else if (task.action() == TokenTask.Action.HIDE_KEY) { String cluster = desk.cluster(); desk.inBackground(() -> session.workspace.tokens().list(cluster).choose(AclToken.ANONYMOUS), anonymous -> desk.navigation().begin(task, List.of(anonymous))); }
+else { desk.navigation().begin(task, Stream.ofNullable(finding.token()).toList()); } }
 
     private static String titleOf(AuditFinding finding) {
         ListedToken token = finding.token();

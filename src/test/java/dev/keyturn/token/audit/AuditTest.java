@@ -127,13 +127,16 @@ class AuditTest extends OnMachines {
     }
 
     @Test
-    void underDefaultDenyTheAnonymousTokenIsGivenNoPolicyThatReads() {
-        assertThat(admin.quietly("token", "edit", ANONYMOUS, "--read-only")
-                        .exits(2)
-                        .err())
-                .contains("would let anyone read everything");
-        assertThat(api.read(ANONYMOUS).path("Policies")).isEmpty();
-    }
+void underDefaultDenyTheAnonymousTokenIsGivenNoPolicyThatReadsAndOneThatIsLeftIsFound() {
+String policy = api.put("acl/policy", Map.of("Name", "keyturn-read-only", "Rules", "key_prefix \"\" { policy = \"write\" }")).path("ID").asText();
+api.put("acl/token/" + ANONYMOUS, Map.of("Description", "Anonymous Token", "Policies", List.of(Map.of("ID", policy))));
+try {
+assertThat(admin.quietly("token", "edit", ANONYMOUS, "--read-only").exits(2).err()).contains("would let anyone read everything");
+List<JsonNode> findings = findingsOf(Set.of(ANONYMOUS), admin.run("token", "audit", "--json"));
+assertThat(findings).extracting(each -> each.path("code").asText()).containsExactly("anonymous-can-write", "readable-by-others");
+carryOut(findings.get(1).path("remedy").asText());
+assertThat(api.read(ANONYMOUS).path("Policies")).isEmpty();
+} finally { api.delete("acl/policy/" + policy); } }
 
     private static List<JsonNode> findingsOf(Set<String> accessors, Admin.Result audit) {
         return audit.json()
@@ -144,28 +147,21 @@ class AuditTest extends OnMachines {
     }
 
     @Test
-    void aSecretInArgumentsIsRotatedOutOfThem() {
-        RawConsul.Token token = api.token(name, READ_KEYS);
-        Process process =
-                machines.startBare("c1", Map.of(), "tail", "-f", "/dev/null", "--", "-token=" + token.secret());
-        Admin.Result paused = begin(findingsOf(Set.of(token.accessor()), admin.run("token", "audit", "--json"))
-                        .get(0)
-                        .path("remedy")
-                        .asText())
-                .exits(3);
-        String step = "restart tail on c1 with the token in a private file, not in its arguments";
-        assertThat(paused.json().at("/pause/message").asText()).endsWith(step);
-        process.destroyForcibly().onExit().join();
+void aSecretInArgumentsIsMovedToAFileWithoutAHolderBeingRemembered() {
+RawConsul.Token token = api.token(name, READ_KEYS);
+Process process = machines.startBare("c1", Map.of(), "tail", "-f", "/dev/null", "--", "-token=" + token.secret());
+Admin.Result paused = begin(findingsOf(Set.of(token.accessor()), admin.run("token", "audit", "--json")).get(0).path("remedy").asText()).exits(3);
+String step = "once, restart tail on c1 with the token in a private file, not in its arguments";
+assertThat(paused.json().at("/pause/message").asText()).endsWith(step);
+admin.run("rotation", "secret", paused.text("id"), "--out", admin.path("secret").toString()).exits(0);
+machines.write("c1", "etc/default/tail", Io.read(admin.path("secret")));
+process.destroyForcibly().onExit().join();
 
-        assertThat(admin.rotation("resume", paused.text("id"), "--confirm", step)
-                        .exits(0)
-                        .text("state"))
-                .isEqualTo("done");
+admin.rotation("resume", paused.text("id"), "--confirm", step).exits(0);
 
-        assertThat(api.exists(token.accessor())).isFalse();
-        assertThat(findingsOf(Set.of(paused.text("newAccessor")), admin.run("token", "audit", "--json")))
-                .isEmpty();
-    }
+assertThat(findingsOf(Set.of(token.accessor()), admin.run("token", "audit", "--json"))).isEmpty();
+assertThat(admin.rotate(name).exits(0).json().path("holders").findValuesAsText("holder")).singleElement().asString().endsWith("/etc/default/tail");
+}
 
     @Test
     void aStaleProcessOutsideSystemdIsGivenATokenByHand() {
