@@ -1,10 +1,10 @@
 package dev.keyturn.base;
-import java.util.LinkedHashSet;
-import java.util.Set;
 
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.StringJoiner;
 
 /** Something that could not be read or reached, so that the result beside it is partial. */
@@ -20,6 +20,13 @@ public record NotChecked(String source, String message) {
                 .toList();
     }
 
-/** Returns one entry for each message, with its first few sources. */
-public static List<NotChecked> summarised(List<NotChecked> all) { Map<String, Set<String>> sources = new LinkedHashMap<>(); all.forEach(each -> sources.computeIfAbsent(each.message, any -> new LinkedHashSet<>()).add(each.source)); return sources.entrySet().stream().map(each -> new NotChecked(PlainText.few(each.getValue()), each.getKey())).toList(); }
+    /** Returns one entry for each message, with its first few sources. */
+    public static List<NotChecked> summarised(List<NotChecked> all) {
+        Map<String, Set<String>> sources = new LinkedHashMap<>();
+        all.forEach(each -> sources.computeIfAbsent(each.message, any -> new LinkedHashSet<>())
+                .add(each.source));
+        return sources.entrySet().stream()
+                .map(each -> new NotChecked(PlainText.few(each.getValue()), each.getKey()))
+                .toList();
+    }
 }

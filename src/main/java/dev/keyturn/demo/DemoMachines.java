@@ -49,7 +49,8 @@ final class DemoMachines {
     }
 
     /** Gives an agent a data directory and certificate files on its machine. */
-    void equip(String node) throws IOException { Files.createDirectories(root.resolve(node + "/proc"));
+    void equip(String node) throws IOException {
+        Files.createDirectories(root.resolve(node + "/proc"));
         cluster.keepDataIn(node, Files.createDirectories(root.resolve(node + "/opt/consul")));
         cluster.keepCertificatesIn(node, Files.createDirectories(root.resolve(node + "/etc/consul.d")));
     }

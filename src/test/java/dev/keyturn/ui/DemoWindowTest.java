@@ -56,6 +56,7 @@ class DemoWindowTest {
     }
 
     @Test
+    @Exhaustive
     void aRotationPausesForAManualHolderAndEndsOnceItIsConfirmed() {
         open();
         window.awaitText("This cluster is simulated");
@@ -280,6 +281,7 @@ class DemoWindowTest {
     }
 
     @Test
+    @Exhaustive
     void aTrialThatWasInterruptedHasItsTokenRestoredAtTheStart() {
         admin.writes = Crash.at("after DELETE /v1/acl/token");
         assertThatThrownBy(() ->

@@ -28,6 +28,7 @@ class EstateWindowTest extends OnSharedConsul {
     final WindowDriver window = new WindowDriver();
 
     @Test
+    @Exhaustive
     void selectedTokensAreRotatedAsOneBatchAndRolledBackAsOne() {
         List<String> nodes = List.of("c1", "c2", "s1");
         Map<String, RawConsul.Token> old = new TreeMap<>();
@@ -188,6 +189,7 @@ class EstateWindowTest extends OnSharedConsul {
     }
 
     @Test
+    @Exhaustive
     void theSettingsShowRoutesAdoptAndHandTheClusterOver() {
         api.token(name, READ_KEYS);
         admin.rotate(name, "--to", "run:true").exits(0);

@@ -37,6 +37,7 @@ class JoinWindowTest {
 
     @Test
     @RealServers
+    @Exhaustive
     void aCockroachNodeIsAdmittedAndFollowedIntoTheCluster() {
         try (RealCockroach db = new RealCockroach("a")) {
             admin.run(

@@ -55,7 +55,7 @@ class LockingTest {
         window.fill("#place", "until test -e " + go + "; do sleep 0.1; done");
         window.click("Show the plan");
         window.click("Start the rotation");
-        window.awaitText("Delivering to run:");
+        window.awaitText("Delivering to the command");
 
         admin.clock.advance(Duration.ofMinutes(15));
         window.awaitText("A rotation was running when the window locked.");
@@ -76,6 +76,7 @@ class LockingTest {
     }
 
     @Test
+    @Exhaustive
     void thePassphraseIsChangedInTheWindowOnlyWithThePresentOne() {
         window.open(admin.wiring());
         window.click("#settingsTab");

@@ -23,6 +23,7 @@ class MeshRotationWindowTest extends OnSharedConsul {
     final WindowDriver window = new WindowDriver();
 
     @Test
+    @Exhaustive
     void aTokenOfAnAgentAServiceAndItsSidecarIsRotatedAndRolledBackWhileAClientIsNeverRefused() {
         RawConsul.Token old = api.token(name, WRITE_SERVICES + "node \"c1\" { policy = \"write\" }");
         Stream.of("agent", "default").forEach(slot -> consul.setSlot("c1", slot, old.secret()));

@@ -20,6 +20,7 @@ class ServicesWindowTest extends OnSharedConsul {
     final WindowDriver window = new WindowDriver();
 
     @Test
+    @Exhaustive
     void aGhostIsFoundQuarantinedRegisteredAgainAndReleased() {
         RawConsul.Token dead = api.token(name, WRITE_SERVICES);
         Stream.of("billing", "checkout", "reports").forEach(service -> register("c1", service, dead.secret()));

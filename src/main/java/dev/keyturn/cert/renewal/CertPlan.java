@@ -48,7 +48,8 @@ public record CertPlan(
 
     @Override
     public String summary() {
-        return PlainText.count(nodes.size(), "node") + ", " + PlainText.count(steps.size(), "step");
+        return PlainText.count(nodes.size(), "node") + ", "
+                + PlainText.count(steps.stream().map(Step::phase).distinct().count(), "step");
     }
 
     @Override

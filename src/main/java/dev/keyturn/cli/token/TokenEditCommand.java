@@ -61,18 +61,29 @@ public final class TokenEditCommand extends PlanCommand {
     boolean readOnly;
 
     @Option(names = "--hide-key", paramLabel = "KEY", description = "Keep the anonymous token from reading this key.")
-List<String> hiddenKeys = new ArrayList<>();
+    List<String> hiddenKeys = new ArrayList<>();
 
-@Override public int run(CommandContext cli) {
+    @Override
+    public int run(CommandContext cli) {
         if (description == null
                 && owner == null
                 && !readOnly
-                && Stream.of(added, removed, madePrivate, removedGrants, hiddenKeys).allMatch(List::isEmpty)) {
+                && Stream.of(added, removed, madePrivate, removedGrants, hiddenKeys)
+                        .allMatch(List::isEmpty)) {
             throw new BadInputException(
                     "nothing was asked for", "give --description, --owner, --add-holder or --remove-holder");
         }
         EditRequest request = new EditRequest(
-                token, description, owner, added, removed, removedGrants, madePrivate, readOnly, hiddenKeys, Set.copyOf(accepted));
+                token,
+                description,
+                owner,
+                added,
+                removed,
+                removedGrants,
+                madePrivate,
+                readOnly,
+                hiddenKeys,
+                Set.copyOf(accepted));
         Workspace workspace = open(cli);
         return carryOut(
                 cli,

@@ -151,9 +151,11 @@ public record AclApi(ConsulTransport consul) {
         consul.trySend(ConsulCall.put("acl/policy").json(policy), e -> e.says("already exists"));
     }
 
-    public static String rulesFor(List<Permission> rights) { return rights.stream().map(AclApi::ruleFor).collect(joining()); }
+    public static String rulesFor(List<Permission> rights) {
+        return rights.stream().map(AclApi::ruleFor).collect(joining());
+    }
 
-private static String ruleFor(Permission right) {
+    private static String ruleFor(Permission right) {
         if (Set.of("operator", "keyring").contains(right.resource())) {
             return right.resource() + " = \"" + right.access() + "\"\n";
         }

@@ -38,7 +38,8 @@ public record AgentInfo(
         boolean followsServiceDefaults,
         Duration writeTimeout,
         Duration maxQueryTime,
-        boolean servesEnvoy, boolean allowsByDefault) {
+        boolean servesEnvoy,
+        boolean allowsByDefault) {
 
     /** Consul 1.7 has these settings flat; later versions nest them. */
     public static AgentInfo of(JsonNode self) {
@@ -74,7 +75,11 @@ public record AgentInfo(
                 debug.path("EnableCentralServiceConfig").asBoolean(),
                 Durations.parse(debug.path("HTTPWriteTimeout").asText("0s")),
                 Durations.parse(debug.path("MaxQueryTime").asText("10m")),
-                debug.path("GRPCPort").asInt() > 0 || debug.path("GRPCTLSPort").asInt() > 0, (debug.has("ACLDefaultPolicy") ? debug : debug.path("ACLResolverSettings")).path("ACLDefaultPolicy").asText("").equals("allow"));
+                debug.path("GRPCPort").asInt() > 0 || debug.path("GRPCTLSPort").asInt() > 0,
+                (debug.has("ACLDefaultPolicy") ? debug : debug.path("ACLResolverSettings"))
+                        .path("ACLDefaultPolicy")
+                        .asText("")
+                        .equals("allow"));
     }
 
     /**

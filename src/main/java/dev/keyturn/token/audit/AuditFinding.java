@@ -1,7 +1,7 @@
 package dev.keyturn.token.audit;
-import dev.keyturn.token.holder.Holder;
 
 import dev.keyturn.base.Worded;
+import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.ListedToken;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +19,8 @@ public record AuditFinding(
         Severity severity,
         String message,
         String advice,
-        TokenTask task, @Nullable Holder place) {
+        TokenTask task,
+        @Nullable Holder place) {
     /** The words are a promise to scripts. */
     public enum Code implements Worded {
         ANONYMOUS_CAN_WRITE,

@@ -1,6 +1,4 @@
 package dev.keyturn.token.audit;
-import dev.keyturn.consul.acl.AclToken;
-import dev.keyturn.token.edit.AnonymousPolicy;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -11,6 +9,7 @@ import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.consul.acl.AclApi;
+import dev.keyturn.consul.acl.AclToken;
 import dev.keyturn.consul.acl.Grant;
 import dev.keyturn.consul.acl.TokenWithSecret;
 import dev.keyturn.consul.client.ConsulCall;
@@ -20,6 +19,7 @@ import dev.keyturn.token.audit.AuditFinding.Severity;
 import dev.keyturn.token.audit.TokenTask.Action;
 import dev.keyturn.token.delivery.Places;
 import dev.keyturn.token.delivery.PlanFindings;
+import dev.keyturn.token.edit.AnonymousPolicy;
 import dev.keyturn.token.holder.AgentHolder;
 import dev.keyturn.token.holder.FileHolder;
 import dev.keyturn.token.holder.Holder;
@@ -112,8 +112,14 @@ public final class TokenAudit {
                     Code.MANAGEMENT,
                     needed ? Severity.INFO : Severity.WARNING,
                     "it can do anything in the cluster",
-                    !ours ? "give the Vault role or the login that issues such tokens fewer grants, and then revoke this one" : needed ? "keep its holders few, and rotate it often" : "give its replacement only the grants that its holders need",
-                    ours ? TokenTask.of(needed ? Action.ROTATE : Action.NARROW, accessor) : TokenTask.of(Action.REVOKE, accessor));
+                    !ours
+                            ? "give the Vault role or the login that issues such tokens fewer grants, and then revoke this one"
+                            : needed
+                                    ? "keep its holders few, and rotate it often"
+                                    : "give its replacement only the grants that its holders need",
+                    ours
+                            ? TokenTask.of(needed ? Action.ROTATE : Action.NARROW, accessor)
+                            : TokenTask.of(Action.REVOKE, accessor));
         }
         Duration limit = maxAgeOf(token);
         if (isOverdue(token, map.time())) {
@@ -172,20 +178,39 @@ public final class TokenAudit {
         String where = "its secret is in " + holder + ", and ";
         Severity severity = token.is(TokenMark.MANAGEMENT) ? Severity.CRITICAL : Severity.WARNING;
         if (holder instanceof KvHolder key && isOpenToAll(key)) {
-            add(holder, token, Code.READABLE_BY_OTHERS,
+            add(
+                    holder,
+                    token,
+                    Code.READABLE_BY_OTHERS,
                     Severity.CRITICAL,
                     where + "a request with no token can read the key",
-                    "take that right from the anonymous token, and then rotate this one", TokenTask.of(Action.HIDE_KEY, AclToken.ANONYMOUS, holder));
+                    "take that right from the anonymous token, and then rotate this one",
+                    TokenTask.of(Action.HIDE_KEY, AclToken.ANONYMOUS, holder));
         } else if (holder instanceof FileHolder && !entry.exposure().isEmpty()) {
-            add(holder, token, Code.READABLE_BY_OTHERS,
+            add(
+                    holder,
+                    token,
+                    Code.READABLE_BY_OTHERS,
                     severity,
                     where + entry.exposure(),
                     "make the file private, and then rotate the token",
                     TokenTask.of(Action.MAKE_PRIVATE, token.accessor(), holder));
         } else if (!entry.exposure().isEmpty()) {
-            // Only a person knows how the program takes a token from a file. A rotation before that would expose the next secret too.
-Holder step = Holder.once(holder instanceof ProcessHolder ? "restart " + entry.program() + " on " + nodeOf(holder) + " with the token in a private file, not in its arguments" : "move the token from " + holder.argument() + " to a private file");
-add(holder, token, Code.READABLE_BY_OTHERS, severity, where + entry.exposure(), "give the program its token in a private file instead, and then rotate it", TokenTask.of(Action.DELIVER, token.accessor(), step));
+            // Only a person knows how the program takes a token from a file. A rotation before that would expose the
+            // next secret too.
+            Holder step = Holder.once(
+                    holder instanceof ProcessHolder
+                            ? "restart " + entry.program() + " on " + nodeOf(holder)
+                                    + " with the token in a private file, not in its arguments"
+                            : "move the token from " + holder.argument() + " to a private file");
+            add(
+                    holder,
+                    token,
+                    Code.READABLE_BY_OTHERS,
+                    severity,
+                    where + entry.exposure(),
+                    "give the program its token in a private file instead, and then rotate it",
+                    TokenTask.of(Action.DELIVER, token.accessor(), step));
         }
     }
 
@@ -231,7 +256,12 @@ add(holder, token, Code.READABLE_BY_OTHERS, severity, where + entry.exposure(), 
                                     .noneMatch(stale -> stale.holder().equals(place.holder())))
                     .toList();
             for (Holder place : new Places(checks.around()).without(whole.secret(), places)) {
-                add(place, token, Code.STALE_HOLDER, Severity.WARNING, place + " is remembered as its holder, and does not have it",
+                add(
+                        place,
+                        token,
+                        Code.STALE_HOLDER,
+                        Severity.WARNING,
+                        place + " is remembered as its holder, and does not have it",
                         "forget that holder, or deliver the token there",
                         place.equals(holder)
                                 ? TokenTask.of(Action.REMOVE_HOLDER, token.accessor(), holder)
@@ -247,7 +277,12 @@ add(holder, token, Code.READABLE_BY_OTHERS, severity, where + entry.exposure(), 
                 .toList();
         ListedToken token = remembering.size() == 1 ? remembering.get(0) : null;
         boolean servable = !(holder instanceof ProcessHolder) && !(holder instanceof ManualHolder);
-        add(holder, token, Code.STALE_HOLDER, Severity.WARNING, holder + " is stale: " + stale.evidence(),
+        add(
+                holder,
+                token,
+                Code.STALE_HOLDER,
+                Severity.WARNING,
+                holder + " is stale: " + stale.evidence(),
                 servable
                         ? "deliver the token that it is meant to have, or take the setting out"
                         : "start it again with a token that works, whose secret a delivery gives you",
@@ -260,9 +295,21 @@ add(holder, token, Code.READABLE_BY_OTHERS, severity, where + entry.exposure(), 
                 .filter(grant -> (grant.kind() == Grant.Kind.ROLE ? acl.grantsOfRole(grant) : List.of(grant))
                         .stream().anyMatch(each -> writes(acl, each)))
                 .toList();
-        List<Grant> outdated = token.token().grants().stream().filter(grant -> AnonymousPolicy.READ_ONLY.is(grant) && !AnonymousPolicy.isDefaultAllow(around.cluster())).toList();
-if (!outdated.isEmpty()) { add(token, Code.READABLE_BY_OTHERS, Severity.CRITICAL, "the default policy denies now, but " + AnonymousPolicy.READ_ONLY.name() + " lets a request with no token read every key and service", "take that policy from the anonymous token, once the agents have a token for DNS", new TokenTask(Action.REMOVE_GRANT, token.accessor(), List.of(), outdated, "")); }
-if (!writing.isEmpty()) {
+        List<Grant> outdated = token.token().grants().stream()
+                .filter(grant ->
+                        AnonymousPolicy.READ_ONLY.is(grant) && !AnonymousPolicy.isDefaultAllow(around.cluster()))
+                .toList();
+        if (!outdated.isEmpty()) {
+            add(
+                    token,
+                    Code.READABLE_BY_OTHERS,
+                    Severity.CRITICAL,
+                    "the default policy denies now, but " + AnonymousPolicy.READ_ONLY.name()
+                            + " lets a request with no token read every key and service",
+                    "take that policy from the anonymous token, once the agents have a token for DNS",
+                    new TokenTask(Action.REMOVE_GRANT, token.accessor(), List.of(), outdated, ""));
+        }
+        if (!writing.isEmpty()) {
             add(
                     token,
                     Code.ANONYMOUS_CAN_WRITE,
@@ -281,8 +328,6 @@ if (!writing.isEmpty()) {
         }
     }
 
-
-
     /** An identity writes its own service or node. Of the templates, only the one for DNS just reads. */
     private static boolean writes(AclApi acl, Grant grant) {
         return grant.kind() == Grant.Kind.POLICY
@@ -298,14 +343,18 @@ if (!writing.isEmpty()) {
     }
 
     private void add(
+            @Nullable ListedToken token, Code code, Severity severity, String message, String advice, TokenTask task) {
+        findings.add(new AuditFinding(token, code, severity, message, advice, task, null));
+    }
+
+    private void add(
+            Holder place,
             @Nullable ListedToken token,
             Code code,
             Severity severity,
             String message,
             String advice,
             TokenTask task) {
-        findings.add(new AuditFinding(token, code, severity, message, advice, task, null));
+        findings.add(new AuditFinding(token, code, severity, message, advice, task, place));
     }
-
-private void add(Holder place, @Nullable ListedToken token, Code code, Severity severity, String message, String advice, TokenTask task) { findings.add(new AuditFinding(token, code, severity, message, advice, task, place)); }
 }

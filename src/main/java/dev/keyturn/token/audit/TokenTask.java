@@ -1,11 +1,11 @@
 package dev.keyturn.token.audit;
-import dev.keyturn.token.holder.ProcessHolder;
 
 import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.consul.acl.Grant;
 import dev.keyturn.procedure.CommandText;
 import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.holder.ProcessHolder;
 import dev.keyturn.token.inventory.GrantNames;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -25,22 +25,35 @@ public record TokenTask(
         CREATE,
         ROTATE,
         NARROW,
-        DELIVER, RETIRE, REVOKE, EDIT,
+        DELIVER,
+        RETIRE,
+        REVOKE,
+        EDIT,
         /** A new token takes some of this one's holders over. */
         SPLIT,
         ADD_HOLDER,
         REMOVE_HOLDER,
         REMOVE_GRANT,
-        MAKE_PRIVATE, READ_ONLY, HIDE_KEY }
+        MAKE_PRIVATE,
+        READ_ONLY,
+        HIDE_KEY
+    }
 
     public static TokenTask of(Action action, @Nullable String accessor, Holder... holders) {
         return new TokenTask(action, accessor, List.of(holders), List.of(), "");
     }
 
     /** Returns the delivery to a place whose secret works no longer. Only a person can give a process another. */
-public static TokenTask mending(Holder stale, @Nullable String accessor) { return of(Action.DELIVER, accessor, stale instanceof ProcessHolder ? Holder.restartByHand(stale.nodes().get(0).text()) : stale); }
+    public static TokenTask mending(Holder stale, @Nullable String accessor) {
+        return of(
+                Action.DELIVER,
+                accessor,
+                stale instanceof ProcessHolder
+                        ? Holder.restartByHand(stale.nodes().get(0).text())
+                        : stale);
+    }
 
-/** Returns it as a command, with capitals for what the administrator has to fill in. */
+    /** Returns it as a command, with capitals for what the administrator has to fill in. */
     public String asCommand(String cluster) {
         String token = requireNonNullElse(accessor, "TOKEN");
         CommandText command = new CommandText("token")
@@ -51,15 +64,22 @@ public static TokenTask mending(Holder stale, @Nullable String accessor) { retur
                             case ROTATE -> List.of("rotate", token);
                             case NARROW -> List.of("rotate", token, "--policy", "NAME");
                             case DELIVER -> List.of("deliver", token);
-                            case RETIRE -> List.of("retire", token); case REVOKE -> List.of("revoke", token, "--no-successor");
+                            case RETIRE -> List.of("retire", token);
+                            case REVOKE -> List.of("revoke", token, "--no-successor");
                             case EDIT, ADD_HOLDER, REMOVE_HOLDER, REMOVE_GRANT, MAKE_PRIVATE -> List.of("edit", token);
-                            case READ_ONLY -> List.of("edit", token, "--read-only"); case HIDE_KEY -> List.of("edit", token, "--hide-key", holders.get(0).argument());
+                            case READ_ONLY -> List.of("edit", token, "--read-only");
+                            case HIDE_KEY ->
+                                List.of(
+                                        "edit",
+                                        token,
+                                        "--hide-key",
+                                        holders.get(0).argument());
                         });
         String holderOption = switch (action) {
             case ADD_HOLDER -> "--add-holder";
             case REMOVE_HOLDER -> "--remove-holder";
             case MAKE_PRIVATE -> "--make-private";
-            
+
             default -> "--to";
         };
         command.option("--cluster", cluster).option(holderOption, action == Action.HIDE_KEY ? null : holders);

@@ -1,5 +1,4 @@
 package dev.keyturn.token.edit;
-import java.util.ArrayList;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.ErrorCode;
@@ -19,6 +18,7 @@ import dev.keyturn.token.journal.Delivery;
 import dev.keyturn.token.journal.RotationContext;
 import dev.keyturn.token.plan.HolderChecks;
 import dev.keyturn.token.plan.TokenChecks;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -63,7 +63,9 @@ public final class EditPlanner {
                         && text.contains(token.secret().reveal()))) {
             throw new BadInputException("that text spells out the token's secret", "leave the secret out");
         }
-        if (changes.description().changes() || !changes.removedGrants().isEmpty() || !changes.policies().isEmpty()) {
+        if (changes.description().changes()
+                || !changes.removedGrants().isEmpty()
+                || !changes.policies().isEmpty()) {
             checkWrite();
         }
         around.records()
@@ -146,7 +148,10 @@ public final class EditPlanner {
                     "only the anonymous token loses grants by an edit",
                     "rotate this one, and name the grants of its replacement (--policy NAME)");
         }
-        findings.warn(AnonymousPolicy.isDefaultAllow(around.cluster()) ? "The default policy allows, so requests with no token gain whatever those grants have denied them." : "Requests with no token lose those rights at once, DNS queries too where an agent has no default token. Nothing is watched.");
+        findings.warn(
+                AnonymousPolicy.isDefaultAllow(around.cluster())
+                        ? "The default policy allows, so requests with no token gain whatever those grants have denied them."
+                        : "Requests with no token lose those rights at once, DNS queries too where an agent has no default token. Nothing is watched.");
         List<Grant> grants = token.token().grants();
         return labels.stream()
                 .map(label -> grants.stream()
@@ -159,18 +164,35 @@ public final class EditPlanner {
                 .toList();
     }
 
-/** Returns those that the token has yet to get. */
-private List<AnonymousPolicy> policies(EditRequest request) {
-List<AnonymousPolicy> wanted = new ArrayList<>(request.hiddenKeys().stream().distinct().map(AnonymousPolicy::hiding).toList());
-if ((request.readOnly() || !wanted.isEmpty()) && !listed.is(TokenMark.ANONYMOUS)) { throw new BadInputException("only the anonymous token loses rights by an edit", "rotate this one, and name the grants of its replacement (--policy NAME)"); }
-if (!wanted.isEmpty()) { findings.warn("A program that reads such a key without a token is refused at once. Nothing is watched."); }
-if (request.readOnly()) {
-if (!AnonymousPolicy.isDefaultAllow(around.cluster())) { throw new BadInputException("the default policy denies, so that policy would let anyone read everything", "take the grants that write from the anonymous token instead (--remove-grant GRANT)"); }
-wanted.add(AnonymousPolicy.READ_ONLY); }
-wanted.forEach(policy -> policy.find(around.cluster().only("").acl()));
-wanted.removeIf(policy -> token.token().grants().stream().anyMatch(policy::is));
-if (wanted.contains(AnonymousPolicy.READ_ONLY)) { AnonymousWriters.check(around, findings); }
-return wanted; }
+    /** Returns those that the token has yet to get. */
+    private List<AnonymousPolicy> policies(EditRequest request) {
+        List<AnonymousPolicy> wanted = new ArrayList<>(request.hiddenKeys().stream()
+                .distinct()
+                .map(AnonymousPolicy::hiding)
+                .toList());
+        if ((request.readOnly() || !wanted.isEmpty()) && !listed.is(TokenMark.ANONYMOUS)) {
+            throw new BadInputException(
+                    "only the anonymous token loses rights by an edit",
+                    "rotate this one, and name the grants of its replacement (--policy NAME)");
+        }
+        if (!wanted.isEmpty()) {
+            findings.warn("A program that reads such a key without a token is refused at once. Nothing is watched.");
+        }
+        if (request.readOnly()) {
+            if (!AnonymousPolicy.isDefaultAllow(around.cluster())) {
+                throw new BadInputException(
+                        "the default policy denies, so that policy would let anyone read everything",
+                        "take the grants that write from the anonymous token instead (--remove-grant GRANT)");
+            }
+            wanted.add(AnonymousPolicy.READ_ONLY);
+        }
+        wanted.forEach(policy -> policy.find(around.cluster().only("").acl()));
+        wanted.removeIf(policy -> token.token().grants().stream().anyMatch(policy::is));
+        if (wanted.contains(AnonymousPolicy.READ_ONLY)) {
+            AnonymousWriters.check(around, findings);
+        }
+        return wanted;
+    }
 
     private List<Delivery> madePrivate(List<Holder> files) {
         files.stream()

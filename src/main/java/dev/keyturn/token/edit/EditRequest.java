@@ -23,10 +23,21 @@ public record EditRequest(
         List<Holder> removed,
         List<String> removedGrants,
         List<Holder> madePrivate,
-        boolean readOnly, List<String> hiddenKeys, Set<ErrorCode> accepted) {
+        boolean readOnly,
+        List<String> hiddenKeys,
+        Set<ErrorCode> accepted) {
     EditRequest accepting(Set<ErrorCode> codes) {
         return new EditRequest(
-                token, description, owner, added, removed, removedGrants, madePrivate, readOnly, hiddenKeys, Set.copyOf(codes));
+                token,
+                description,
+                owner,
+                added,
+                removed,
+                removedGrants,
+                madePrivate,
+                readOnly,
+                hiddenKeys,
+                Set.copyOf(codes));
     }
 
     /** Returns the command that makes this request, for a POSIX shell. */
@@ -39,7 +50,8 @@ public record EditRequest(
                 .option("--remove-grant", removedGrants)
                 .option("--make-private", madePrivate)
                 .flag("--read-only", readOnly)
-                .option("--hide-key", hiddenKeys).accepting(accepted)
+                .option("--hide-key", hiddenKeys)
+                .accepting(accepted)
                 .toString();
     }
 }

@@ -93,10 +93,18 @@ record EditSteps(RotationContext around, Execution<TokenEdit> execution) impleme
                         changes().identity().datacenter());
     }
 
-private AclToken withPolicies(AclToken token, boolean reverse) {
-List<Grant> grants = new ArrayList<>(token.grants());
-for (AnonymousPolicy policy : changes().policies()) { grants.removeIf(policy::is); if (!reverse) { grants.add(policy.create(cluster(), around.pace().patience())); } }
-return changes().policies().isEmpty() ? token : token.withGrants(grants, changes().identity().datacenter()); }
+    private AclToken withPolicies(AclToken token, boolean reverse) {
+        List<Grant> grants = new ArrayList<>(token.grants());
+        for (AnonymousPolicy policy : changes().policies()) {
+            grants.removeIf(policy::is);
+            if (!reverse) {
+                grants.add(policy.create(cluster(), around.pace().patience()));
+            }
+        }
+        return changes().policies().isEmpty()
+                ? token
+                : token.withGrants(grants, changes().identity().datacenter());
+    }
 
     private void write(TokenWithSecret live, AclToken wanted) {
         if (wanted.differences(live.token()).isEmpty()) {

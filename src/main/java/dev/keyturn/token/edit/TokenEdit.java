@@ -73,7 +73,8 @@ public record TokenEdit(
             removedGrants.forEach(
                     grant -> words.add("Take " + grant.kind().words() + " " + grant.name() + " from it."));
             madePrivate.forEach(file -> words.add("Take from other users the right to read " + file.holder() + "."));
-            policies.forEach(policy -> words.add("Give it the policy " + policy.name() + ", which " + policy.effect() + "."));
+            policies.forEach(
+                    policy -> words.add("Give it the policy " + policy.name() + ", which " + policy.effect() + "."));
             if (owner.changes()) {
                 words.add(owner.after.isEmpty() ? "Forget its owner." : "Remember " + owner.after + " as its owner.");
             }

@@ -46,7 +46,7 @@ public abstract sealed class Holder
     public static final Holder KEYTURN = new KeyturnHolder();
 
     private static final String ONCE = "once, ";
-private static final String BY_HAND = "restart what has the token outside systemd on ";
+    private static final String BY_HAND = "restart what has the token outside systemd on ";
 
     @JsonValue
     private final Parts parts;
@@ -284,11 +284,15 @@ private static final String BY_HAND = "restart what has the token outside system
     }
 
     /** Returns a step that a person takes once in a delivery, and that is not remembered as a holder. */
-public static Holder once(String step) { return manual(ONCE + step); }
+    public static Holder once(String step) {
+        return manual(ONCE + step);
+    }
 
-public final boolean isOnce() { return this instanceof ManualHolder && argument().startsWith(ONCE); }
+    public final boolean isOnce() {
+        return this instanceof ManualHolder && argument().startsWith(ONCE);
+    }
 
-public final boolean isRestartByHand() {
+    public final boolean isRestartByHand() {
         return this instanceof ManualHolder && argument().startsWith(BY_HAND);
     }
 

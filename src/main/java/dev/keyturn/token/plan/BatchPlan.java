@@ -68,6 +68,9 @@ public record BatchPlan(
 
     @Override
     public String summary() {
+        if (waves.isEmpty()) {
+            return "Nothing to rotate yet";
+        }
         Duration each = plans().stream().map(RotationPlan::trialLength).reduce(Duration.ZERO, Durations::longer);
         return size() + ": "
                 + TokenPlan.summary(

@@ -1,5 +1,4 @@
 package dev.keyturn.token.plan;
-import dev.keyturn.token.holder.ManualHolder;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
@@ -18,6 +17,7 @@ import dev.keyturn.token.delivery.Place;
 import dev.keyturn.token.delivery.Places;
 import dev.keyturn.token.delivery.PlanFindings;
 import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.holder.ManualHolder;
 import dev.keyturn.token.holder.RestartHolder;
 import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.token.inventory.TokenList;
@@ -234,7 +234,9 @@ public final class HandoverPlanner {
                                     : ". It is valid for " + Durations.format(fresh.lifetime()))
                             + ". Read it back, and wait until every server knows it."));
         }
-        if (deliveries.stream().anyMatch(each -> request.replacing() != null || !(each.holder() instanceof ManualHolder))) { steps.add(new Plan.Step(
+        if (deliveries.stream()
+                .anyMatch(each -> request.replacing() != null || !(each.holder() instanceof ManualHolder))) {
+            steps.add(new Plan.Step(
                     Rotation.Phase.DELIVER.word(),
                     request.replacing() != null
                             ? "The holders get it in place of '"

@@ -60,7 +60,10 @@ final class RotationCompletion {
     /** The holders pass from one token's note to the other's. The terms have the note of the new token, as it was before. */
     private static Consumer<Transaction> afterHandover(RotationRun run) {
         Rotation rotation = run.now();
-        List<Holder> holders = rotation.terms().holders().stream().filter(each -> !each.isOnce()).toList(); List<Holder> places = holders.stream()
+        List<Holder> holders = rotation.terms().holders().stream()
+                .filter(each -> !each.isOnce())
+                .toList();
+        List<Holder> places = holders.stream()
                 .filter(each -> !(each instanceof RestartHolder))
                 .toList();
         if (!rotation.reverse()) {

@@ -3,10 +3,8 @@ package dev.keyturn.ui.common;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.PlainText;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javafx.scene.AccessibleRole;
 import javafx.scene.Node;
@@ -70,7 +68,9 @@ public final class Notice extends HBox {
     /** Lists a rotation's warnings, and what it could not check. */
     public void showWarnings(List<String> warnings, List<NotChecked> unchecked) {
         List<String> lines = Stream.concat(
-                        warnings.stream(), NotChecked.summarised(unchecked).stream().map(each -> each.source() + ": " + each.message() + "."))
+                        warnings.stream(),
+                        NotChecked.summarised(unchecked).stream()
+                                .map(each -> each.source() + ": " + each.message() + "."))
                 .map(PlainText::line)
                 .toList();
         showLines(lines, line -> line, Texts.get("rotation.warnings", lines.size()));
@@ -78,7 +78,10 @@ public final class Notice extends HBox {
 
     /** Lists what was not checked, each reason once. */
     public void showUnchecked(List<NotChecked> unchecked) {
-        List<String> lines = NotChecked.summarised(unchecked).stream().map(each -> PlainText.line(each.source()) + ". " + Texts.sentence(each.message())).toList(); showLines(lines, line -> Texts.get("unchecked", line), Texts.get("unchecked.several"));
+        List<String> lines = NotChecked.summarised(unchecked).stream()
+                .map(each -> PlainText.line(each.source()) + ". " + Texts.sentence(each.message()))
+                .toList();
+        showLines(lines, line -> Texts.get("unchecked", line), Texts.get("unchecked.several"));
     }
 
     private void showLines(List<String> lines, UnaryOperator<String> alone, String heading) {

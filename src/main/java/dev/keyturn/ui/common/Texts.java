@@ -14,7 +14,7 @@ public final class Texts {
     public static final ResourceBundle BUNDLE = ResourceBundle.getBundle("dev.keyturn.ui.common.texts");
 
     private static final Pattern FLAG = Pattern.compile(" \\((--|'keyturn )[^)]*\\)|: --\\S+ \\S+$");
-    private static final Pattern PLAIN_FIRST_WORD = Pattern.compile("[a-z]+[ ,].*", Pattern.DOTALL);
+    private static final Pattern PLAIN_FIRST_WORD = Pattern.compile("[a-z]+[ ,;].*", Pattern.DOTALL);
 
     private Texts() {}
 
@@ -61,5 +61,10 @@ public final class Texts {
                 throw new UnsupportedOperationException("the choices cannot be edited");
             }
         };
+    }
+
+    /** Puts a time's distance from now under it, for a narrow list. */
+    public static String onTwoLines(String time) {
+        return time.replace(" (", "\n(");
     }
 }

@@ -21,6 +21,7 @@ import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.Label;
+import javafx.scene.layout.FlowPane;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
@@ -130,7 +131,13 @@ final class HolderCards {
         if (ticked != null) {
             row.getChildren().add(0, tickBox(ticked, line.holders(), text));
         }
-        row.getChildren().addAll(buttons.apply(line.holders()));
+        // Several buttons beside the text would leave it no room.
+        List<Node> offered = buttons.apply(line.holders());
+        if (offered.size() > 1) {
+            text.getChildren().add(Views.styled(new FlowPane(8, 6, offered.toArray(Node[]::new)), "line-actions"));
+        } else {
+            row.getChildren().addAll(offered);
+        }
         row.getChildren().add(mark.badge());
         return row;
     }

@@ -1,5 +1,4 @@
 package dev.keyturn.ui.holders;
-import java.util.LinkedHashMap;
 
 import static java.util.Objects.requireNonNull;
 
@@ -15,6 +14,7 @@ import dev.keyturn.ui.common.Texts;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,12 +22,13 @@ import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Names a holder without its syntax, and tokens by their titles. */
 public final class HolderWords {
     private static final int MOST_PLACES = 4;
 
-private HolderWords() {}
+    private HolderWords() {}
 
     /** Returns what it is, and on which nodes. */
     public static String of(Holder holder) {
@@ -59,21 +60,33 @@ private HolderWords() {}
     /** Returns the holders of which a procedure's messages may speak. */
     public static List<Holder> knownTo(Status status) {
         List<Holder> holders = new ArrayList<>();
-        Status source = status.pausedMember().orElse(status);
-        Optional.ofNullable(source.pause()).ifPresent(pause -> holders.addAll(pause.missed()));
-        if (source.journal() instanceof Rotation rotation) {
-            rotation.deliveries().forEach(each -> holders.add(each.holder()));
-            holders.addAll(rotation.terms().holders());
-            holders.addAll(rotation.terms().dismissed());
+        for (Status source :
+                Stream.concat(Stream.of(status), status.members().stream()).toList()) {
+            Optional.ofNullable(source.pause()).ifPresent(pause -> holders.addAll(pause.missed()));
+            if (source.journal() instanceof Rotation rotation) {
+                rotation.deliveries().forEach(each -> holders.add(each.holder()));
+                holders.addAll(rotation.terms().holders());
+                holders.addAll(rotation.terms().dismissed());
+            }
         }
         return holders;
     }
 
-/** A place that several nodes have is named once. */
-public static String ofDeliveries(List<Delivery> deliveries) {
-Map<Holder, List<NodePattern>> places = new LinkedHashMap<>();
-deliveries.forEach(each -> places.computeIfAbsent(each.holder().withNodes(List.of()), any -> new ArrayList<>()).addAll(each.holder().nodes()));
-return places.isEmpty() ? Texts.get("picture.none") : places.entrySet().stream().limit(MOST_PLACES).map(each -> of(each.getKey().withNodes(each.getValue()))).collect(Collectors.joining("; ")) + (places.size() > MOST_PLACES ? " " + Texts.get("item.more", places.size() - MOST_PLACES) : ""); }
+    /** A place that several nodes have is named once. */
+    public static String ofDeliveries(List<Delivery> deliveries) {
+        Map<Holder, List<NodePattern>> places = new LinkedHashMap<>();
+        deliveries.forEach(each -> places.computeIfAbsent(each.holder().withNodes(List.of()), any -> new ArrayList<>())
+                .addAll(each.holder().nodes()));
+        return places.isEmpty()
+                ? Texts.get("picture.none")
+                : places.entrySet().stream()
+                                .limit(MOST_PLACES)
+                                .map(each -> of(each.getKey().withNodes(each.getValue())))
+                                .collect(Collectors.joining("; "))
+                        + (places.size() > MOST_PLACES
+                                ? " " + Texts.get("item.more", places.size() - MOST_PLACES)
+                                : "");
+    }
 
     private static String phrase(Holder holder) {
         return on(

@@ -1,6 +1,4 @@
 package dev.keyturn.ui.inventory;
-import javafx.scene.control.Hyperlink;
-import javafx.geometry.Insets;
 
 import static java.util.stream.Collectors.joining;
 
@@ -31,10 +29,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import javafx.event.ActionEvent;
+import javafx.geometry.Insets;
 import javafx.geometry.VPos;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.ContextMenu;
+import javafx.scene.control.Hyperlink;
 import javafx.scene.control.Label;
 import javafx.scene.control.MenuItem;
 import javafx.scene.control.ScrollPane;
@@ -49,7 +49,7 @@ import org.kordamp.ikonli.feather.Feather;
 /** Shows all that is known of one item: findings, path, where it was seen, who trusts it, and every field. */
 public final class ItemDetails extends VBox {
     private static final int MOST_LINES = 50;
-private static final int LINES_AT_FIRST = 3;
+    private static final int LINES_AT_FIRST = 3;
 
     private final ViewContext desk;
     private final Inventory inventory;
@@ -246,13 +246,20 @@ private static final int LINES_AT_FIRST = 3;
         return grid;
     }
 
-/** A fact with a line for each node would bury the rest. */
-private static Node folded(Label content) {
-String whole = content.getText();
-if (whole.lines().count() <= LINES_AT_FIRST + 1) { return content; }
-content.setText(whole.lines().limit(LINES_AT_FIRST).collect(joining("\n")));
-Hyperlink more = new Hyperlink(Texts.get("item.unfold"));
-more.setPadding(Insets.EMPTY);
-more.setOnAction(event -> { content.setText(whole); content.requestFocus(); Views.show(more, false); });
-return new VBox(content, more); }
+    /** A fact with a line for each node would bury the rest. */
+    private static Node folded(Label content) {
+        String whole = content.getText();
+        if (whole.lines().count() <= LINES_AT_FIRST + 1) {
+            return content;
+        }
+        content.setText(whole.lines().limit(LINES_AT_FIRST).collect(joining("\n")));
+        Hyperlink more = new Hyperlink(Texts.get("item.unfold"));
+        more.setPadding(Insets.EMPTY);
+        more.setOnAction(event -> {
+            content.setText(whole);
+            content.requestFocus();
+            Views.show(more, false);
+        });
+        return new VBox(content, more);
+    }
 }

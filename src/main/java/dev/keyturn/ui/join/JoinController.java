@@ -157,7 +157,7 @@ public final class JoinController extends ListPage<JoinController.Row> {
                         .badge(TokenPane.stageName(token, token.stage()));
             case EXPIRED, REVOKED -> Tone.NEUTRAL.badge(Texts.of("join.state", row.state), Feather.SLASH);
         };
-        Label time = Views.paragraph(session.when(token.created()), "muted", "small");
+        Label time = Views.paragraph(Texts.onTwoLines(session.when(token.created())), "muted", "small");
         if (row.state == JoinRecord.State.OPEN) {
             time.textProperty()
                     .bind(second.map(now -> Texts.get("join.left", countdown(Duration.between(now, token.expires())))));

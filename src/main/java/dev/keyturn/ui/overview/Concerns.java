@@ -97,7 +97,8 @@ final class Concerns {
         List<NotChecked> gaps = map.unchecked();
         if (!gaps.isEmpty()) {
             long places = gaps.stream().map(NotChecked::source).distinct().count();
-            NotChecked first = NotChecked.summarised(gaps).get(0); String text = PlainText.line(first.source()) + ". " + Texts.sentence(first.message());
+            NotChecked first = NotChecked.summarised(gaps).get(0);
+            String text = PlainText.line(first.source()) + ". " + Texts.sentence(first.message());
             addGap(Texts.get("overview.gaps", PlainText.count(places, "place")), text);
         }
         if (!facts.exposed().isEmpty()) {

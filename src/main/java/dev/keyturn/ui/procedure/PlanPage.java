@@ -10,6 +10,7 @@ import dev.keyturn.procedure.Plan;
 import dev.keyturn.procedure.Remedy;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.holder.RestartHolder;
+import dev.keyturn.token.journal.Delivery;
 import dev.keyturn.token.plan.BatchPlan;
 import dev.keyturn.token.plan.TokenPlan;
 import dev.keyturn.ui.common.BackgroundTask;
@@ -192,23 +193,28 @@ public final class PlanPage extends StackPane {
     /** They are open from the start only where nothing else tells what would happen. */
     private static Node steps(Plan made) {
         VBox phases = new VBox(8);
-        TitledPane pane = Views.withId(
-                "plan-steps",
-                Views.disclosure(Texts.get("plan.steps", made.steps().size()), phases));
-        pane.setExpanded(!(made instanceof TokenPlan)
-                && !(made instanceof BatchPlan)
-                && made.steps().size() <= MOST_UNFOLDED);
+        TitledPane pane = Views.withId("plan-steps", Views.disclosure(Texts.get("plan.steps"), phases));
+        boolean pictured =
+                made instanceof TokenPlan ofToken ? ofToken.terms().grants() == null : made instanceof BatchPlan;
+        pane.setExpanded(!pictured && made.steps().size() <= MOST_UNFOLDED);
         pane.expandedProperty().subscribe(open -> {
             if (open && phases.getChildren().isEmpty()) {
                 made.steps().stream()
                         .collect(Collectors.groupingBy(
                                 Plan.Step::phase,
                                 LinkedHashMap::new,
-                                Collectors.mapping(Plan.Step::text, Collectors.toList())))
+                                Collectors.mapping(
+                                        step -> HolderWords.within(step.text(), holdersOf(made)), Collectors.toList())))
                         .forEach((name, changes) -> phases.getChildren().add(phase(name, changes)));
             }
         });
         return pane;
+    }
+
+    private static List<Holder> holdersOf(Plan plan) {
+        return plan instanceof TokenPlan made
+                ? made.deliveries().stream().map(Delivery::holder).toList()
+                : List.of();
     }
 
     private static List<Holder> holdersLifting(List<Blocker> blockers) {
@@ -260,9 +266,7 @@ public final class PlanPage extends StackPane {
     private Notice blocker(List<Blocker> alike) {
         Blocker first = alike.get(0);
         List<Holder> holders = new ArrayList<>(holdersLifting(alike));
-        if (plan.get() instanceof TokenPlan made) {
-            made.deliveries().forEach(each -> holders.add(each.holder()));
-        }
+        holders.addAll(holdersOf(requireNonNull(plan.get())));
         String message = HolderWords.sentence(first.message(), holders);
         String remedy = HolderWords.sentence(first.remedy(), holders);
         VBox more = new VBox(4, Views.label(first.code().word(), "mono", "muted"), remedies(alike));

@@ -40,6 +40,7 @@ public final class ProcedurePane extends VBox {
     private final Session session;
     private final TokenPicture picture;
     private final TrialBoard board = new TrialBoard(this::pause);
+    private final Label notesUnderPicture = Views.paragraph("", "muted");
     private final ProcedureHeader header = new ProcedureHeader(this::forget);
     private final ProcedureVerdict verdicts;
     private final ProcedureActions actions;
@@ -99,7 +100,7 @@ public final class ProcedurePane extends VBox {
         this.following = session.procedures.subscribe((before, now) -> follow(followedId));
         Views.rows(rows, row -> rowViews.draw(requireNonNull(shown), row));
         pause.setOnAction(event -> pause());
-        drawing.getChildren().addAll(board, picture);
+        drawing.getChildren().addAll(board, picture, notesUnderPicture);
         picture.offer(this::buttonsFor);
         getChildren().add(0, header);
     }
@@ -190,7 +191,10 @@ public final class ProcedurePane extends VBox {
         notes.setText(status.notes().stream()
                 .map(note -> PlainText.line(HolderWords.within(note, holders)))
                 .collect(joining("\n")));
-        Views.show(remarks, !status.notes().isEmpty());
+        boolean pictured = status.journal() instanceof Rotation;
+        notesUnderPicture.setText(notes.getText());
+        Views.show(notesUnderPicture, pictured && !status.notes().isEmpty());
+        Views.show(remarks, !pictured && !status.notes().isEmpty());
     }
 
     /** Afresh means that it is another procedure, or has another driver. */

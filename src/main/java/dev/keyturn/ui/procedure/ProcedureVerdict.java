@@ -6,6 +6,7 @@ import dev.keyturn.base.ErrorCode;
 import dev.keyturn.procedure.Pause;
 import dev.keyturn.procedure.Remedy;
 import dev.keyturn.procedure.Status;
+import dev.keyturn.token.edit.TokenEdit;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.ui.common.Notice;
@@ -72,6 +73,9 @@ record ProcedureVerdict(ViewContext desk, Notice verdict) {
 
     /** Says how many places ended in each way. */
     private static String proofs(Status status) {
+        if (status.journal() instanceof TokenEdit) {
+            return "";
+        }
         return Stream.concat(
                         status.rows().stream(), status.members().stream().flatMap(member -> member.rows().stream()))
                 .collect(Collectors.groupingBy(Status.Row::result, TreeMap::new, Collectors.counting()))

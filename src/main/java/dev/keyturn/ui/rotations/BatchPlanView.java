@@ -1,5 +1,4 @@
 package dev.keyturn.ui.rotations;
-import javafx.geometry.VPos;
 
 import dev.keyturn.base.PlainText;
 import dev.keyturn.token.inventory.AgentTokens;
@@ -16,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
 import javafx.collections.FXCollections;
+import javafx.geometry.VPos;
 import javafx.scene.Node;
 import javafx.scene.control.ComboBox;
 import javafx.scene.layout.ColumnConstraints;
@@ -80,6 +80,7 @@ record BatchPlanView(BatchPlan plan, BiConsumer<String, String> answer) {
         if (row < plan.plans().size()) {
             grid.add(Views.label(Texts.get("batch.more", plan.plans().size() - row), "muted"), 1, row);
         }
-        grid.getChildren().forEach(cell -> GridPane.setValignment(cell, VPos.TOP)); return Views.styled(grid, "phase");
+        grid.getChildren().forEach(cell -> GridPane.setValignment(cell, VPos.TOP));
+        return Views.styled(grid, "phase");
     }
 }

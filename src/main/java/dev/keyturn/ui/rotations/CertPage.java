@@ -113,9 +113,13 @@ final class CertPage extends FormPage {
         return () -> session.workspace.renewals().plan(cluster, request);
     }
 
-    @Override public String lastStep() { return Texts.get(nodes.isVisible() ? "cert.last.renewal" : "cert.last.rollover"); }
+    @Override
+    public String lastStep() {
+        return Texts.get(nodes.isVisible() ? "cert.last.renewal" : "cert.last.rollover");
+    }
 
-@Override public String action() {
+    @Override
+    public String action() {
         return Texts.get(kind.getValue() == Kind.RENEWAL ? "cert.start.renewal" : "cert.start.rollover");
     }
 

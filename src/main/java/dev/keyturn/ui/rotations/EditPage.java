@@ -30,7 +30,7 @@ final class EditPage extends TaskPage {
     private final ChosenList<Holder> madePrivate = new ChosenList<>(HolderWords::of);
 
     private final ChosenList<String> hiddenKeys = new ChosenList<>(key -> key);
-private final CheckBox readOnly = new CheckBox(Texts.get("edit.readonly"));
+    private final CheckBox readOnly = new CheckBox(Texts.get("edit.readonly"));
 
     /** What the task asks for is filled in. */
     EditPage(ViewContext desk, TokenTask task, ListedToken token) {
@@ -55,8 +55,11 @@ private final CheckBox readOnly = new CheckBox(Texts.get("edit.readonly"));
         } else {
             form.add(heading("edit.holders"), Views.paragraph(Texts.get("edit.holders.text"), "muted"), holders);
         }
-        if (task.action() == TokenTask.Action.HIDE_KEY) { task.holders().forEach(key -> hiddenKeys.add(key.argument())); form.add(heading("edit.hidden"), hiddenKeys); }
-if (task.action() == TokenTask.Action.READ_ONLY) {
+        if (task.action() == TokenTask.Action.HIDE_KEY) {
+            task.holders().forEach(key -> hiddenKeys.add(key.argument()));
+            form.add(heading("edit.hidden"), hiddenKeys);
+        }
+        if (task.action() == TokenTask.Action.READ_ONLY) {
             readOnly.setSelected(true);
             form.add(readOnly);
         }
@@ -83,7 +86,8 @@ if (task.action() == TokenTask.Action.READ_ONLY) {
                 before.stream().filter(holder -> !after.contains(holder)).toList(),
                 removedGrants,
                 madePrivate.items(),
-                readOnly.isSelected(), hiddenKeys.items(),
+                readOnly.isSelected(),
+                hiddenKeys.items(),
                 Set.of());
         return () -> session.workspace.tokens().plan(cluster, request);
     }

@@ -67,7 +67,8 @@ public final class RotationsController extends ListPage<FollowedProcedure> {
 
     @Override
     protected Region row(FollowedProcedure procedure) {
-        Label started = Views.paragraph(session.when(procedure.status().started()), "muted", "small");
+        Label started =
+                Views.paragraph(Texts.onTwoLines(session.when(procedure.status().started())), "muted", "small");
         return row(PlainText.line(procedure.title()), started, procedure.badge());
     }
 }

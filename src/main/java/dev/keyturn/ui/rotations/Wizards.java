@@ -4,7 +4,6 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.cert.renewal.CertRotation;
 import dev.keyturn.consul.acl.Grant;
 import dev.keyturn.token.audit.TokenTask;
-import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
@@ -23,7 +22,8 @@ public final class Wizards {
         ListedToken token = tokens.isEmpty() ? null : tokens.get(0);
         switch (task.action()) {
             case ROTATE -> rotate(desk, tokens.get(0), List.of());
-            case REVOKE -> throw new IllegalArgumentException("a revocation has a dialog and no wizard"); case NARROW -> chooseGrants(desk, tokens.get(0));
+            case REVOKE -> throw new IllegalArgumentException("a revocation has a dialog and no wizard");
+            case NARROW -> chooseGrants(desk, tokens.get(0));
             case CREATE, SPLIT -> openTask(desk, new CreatePage(desk, task, token), List.of());
             case DELIVER -> openTask(desk, new DeliverPage(desk, task, token), tokens);
             case RETIRE -> openTask(desk, new RetirePage(desk, tokens), tokens);

@@ -76,8 +76,7 @@ final class GhostDetailsController extends VBox {
 
     private Button button(Finding row, Repair.Action action) {
         Button button = Views.button(
-                Texts.of("repair", action) + "\u2026",
-                () -> new RepairController(desk.session(), row, action, repaired).open(desk.dialogs()));
+                Texts.of("repair", action) + "\u2026", () -> new RepairController(desk, row, action, repaired).open());
         button.setId(action.word());
         if (row.isUsualRemedy(action)) {
             button.getStyleClass().add(Styles.ACCENT);

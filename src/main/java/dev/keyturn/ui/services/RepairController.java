@@ -3,11 +3,13 @@ package dev.keyturn.ui.services;
 import static java.util.Objects.requireNonNull;
 
 import atlantafx.base.theme.Styles;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.consul.service.Service;
 import dev.keyturn.ghost.Finding;
 import dev.keyturn.ghost.Repair;
+import dev.keyturn.procedure.Remedy;
 import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Dialogs;
 import dev.keyturn.ui.common.Notice;
@@ -18,6 +20,7 @@ import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.Session;
 import dev.keyturn.ui.session.TokenPicker;
+import dev.keyturn.ui.session.ViewContext;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -28,12 +31,14 @@ import javafx.geometry.Insets;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.ScrollPane;
+import javafx.scene.layout.FlowPane;
 import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.feather.Feather;
 
 /** Previews one repair, and carries it out. */
 final class RepairController extends Sheet {
+    private final ViewContext desk;
     private final Session session;
     private final String cluster;
     private final Finding row;
@@ -44,16 +49,18 @@ final class RepairController extends Sheet {
     private final BackgroundTask repairing = new BackgroundTask();
     private final VBox content = body();
 
-    RepairController(Session session, Finding row, Repair.Action action, BiConsumer<Repair, String> repaired) {
+    RepairController(ViewContext desk, Finding row, Repair.Action action, BiConsumer<Repair, String> repaired) {
         super(Texts.get("repair.name"), 720);
-        this.session = session;
+        this.desk = desk;
+        this.session = desk.session();
         this.cluster = session.cluster.get();
         this.row = row;
         this.action = action;
         this.repaired = repaired;
     }
 
-    void open(Dialogs dialogs) {
+    void open() {
+        Dialogs dialogs = desk.dialogs();
         String verb = Texts.of("repair", action);
         title.setText(
                 Texts.get("repair.title", verb, Texts.heading(FindingTexts.name(row)), Texts.heading(row.node())));
@@ -122,7 +129,17 @@ final class RepairController extends Sheet {
     private void fail(KeyturnException failure, @Nullable String token) {
         preview.set(null);
         Button again = Views.button(Texts.get("repair.again"), () -> preview(token), Styles.SMALL);
-        content.getChildren().setAll(Notice.of(failure, again));
+        FlowPane buttons = new FlowPane(8, 8, again);
+        if (failure.code() == ErrorCode.NO_HOST_ACCESS) {
+            buttons.getChildren()
+                    .add(
+                            0,
+                            Views.button(
+                                    Texts.of("remedy", Remedy.ADD_HOST_ACCESS),
+                                    desk.navigation()::addHostAccess,
+                                    Styles.SMALL));
+        }
+        content.getChildren().setAll(Notice.of(failure, buttons));
     }
 
     private void cancel() {

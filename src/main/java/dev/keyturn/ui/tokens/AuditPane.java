@@ -1,10 +1,9 @@
 package dev.keyturn.ui.tokens;
-import java.util.List;
-import dev.keyturn.consul.acl.AclToken;
+
 import static java.util.Objects.requireNonNull;
-import dev.keyturn.ui.holders.HolderWords;
 
 import dev.keyturn.base.PlainText;
+import dev.keyturn.consul.acl.AclToken;
 import dev.keyturn.token.audit.AuditFinding;
 import dev.keyturn.token.audit.TokenAudit;
 import dev.keyturn.token.audit.TokenTask;
@@ -13,7 +12,9 @@ import dev.keyturn.ui.common.Searchable;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.holders.HolderWords;
 import dev.keyturn.ui.session.ViewContext;
+import java.util.List;
 import java.util.stream.Stream;
 import javafx.application.Platform;
 import javafx.scene.control.Button;
@@ -65,17 +66,29 @@ final class AuditPane extends ListPane<AuditFinding> {
         };
         HBox row = row(
                 Views.paragraph(titleOf(finding), "strong"),
-                HolderWords.sentence(finding.message(), Stream.ofNullable(finding.place()).toList()) + " " + Texts.sentence(finding.advice()),
+                HolderWords.sentence(
+                                finding.message(),
+                                Stream.ofNullable(finding.place()).toList()) + " " + Texts.sentence(finding.advice()),
                 tone.badge(Texts.of("audit.severity", finding.severity())));
-        Button button = Views.button(Texts.of("task", finding.task().action()), () -> open(finding), "row-action"); button.setPrefWidth(160); return Views.append(row, Views.styled(button, "remedy-" + finding.code().word()));
+        Button button = Views.button(Texts.of("task", finding.task().action()), () -> open(finding), "row-action");
+        button.setPrefWidth(160);
+        return Views.append(row, Views.styled(button, "remedy-" + finding.code().word()));
     }
 
     @Override
-void open(AuditFinding finding) {
-TokenTask task = finding.task();
-if (task.action() == TokenTask.Action.REVOKE) { RevokeDialog.open(desk, requireNonNull(finding.token())); }
-else if (task.action() == TokenTask.Action.HIDE_KEY) { String cluster = desk.cluster(); desk.inBackground(() -> session.workspace.tokens().list(cluster).choose(AclToken.ANONYMOUS), anonymous -> desk.navigation().begin(task, List.of(anonymous))); }
-else { desk.navigation().begin(task, Stream.ofNullable(finding.token()).toList()); } }
+    void open(AuditFinding finding) {
+        TokenTask task = finding.task();
+        if (task.action() == TokenTask.Action.REVOKE) {
+            RevokeDialog.open(desk, requireNonNull(finding.token()));
+        } else if (task.action() == TokenTask.Action.HIDE_KEY) {
+            String cluster = desk.cluster();
+            desk.inBackground(
+                    () -> session.workspace.tokens().list(cluster).choose(AclToken.ANONYMOUS),
+                    anonymous -> desk.navigation().begin(task, List.of(anonymous)));
+        } else {
+            desk.navigation().begin(task, Stream.ofNullable(finding.token()).toList());
+        }
+    }
 
     private static String titleOf(AuditFinding finding) {
         ListedToken token = finding.token();

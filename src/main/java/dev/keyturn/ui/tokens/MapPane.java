@@ -1,18 +1,17 @@
 package dev.keyturn.ui.tokens;
-import dev.keyturn.ui.holders.HolderWords;
 
 import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.base.PlainText;
 import dev.keyturn.token.audit.TokenTask;
 import dev.keyturn.token.holder.Holder;
-import dev.keyturn.token.holder.ProcessHolder;
 import dev.keyturn.token.search.HolderSearch;
 import dev.keyturn.token.search.TokenMap;
 import dev.keyturn.ui.common.Searchable;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.holders.HolderWords;
 import dev.keyturn.ui.holders.Mark;
 import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
@@ -85,7 +84,12 @@ final class MapPane extends ListPane<MapPane.Line> {
                 line.basis == null
                         ? Tone.WARNING.badge(Texts.get("map.stale"))
                         : Mark.of(line.basis, "").badge());
-        String text = line.accessor == null ? Texts.get("task.deliver") : PlainText.shorten(PlainText.line(line.title), 28); Button button = Views.button(text, () -> open(line), "row-action"); button.setPrefWidth(220); row.setUserData(line.holder); return Views.append(row, button);
+        String text =
+                line.accessor == null ? Texts.get("task.deliver") : PlainText.shorten(PlainText.line(line.title), 28);
+        Button button = Views.button(text, () -> open(line), "row-action");
+        button.setPrefWidth(220);
+        row.setUserData(line.holder);
+        return Views.append(row, button);
     }
 
     @Override

@@ -8,6 +8,7 @@ import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Deadline;
 import dev.keyturn.cockroach.CockroachProfiles;
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.Openssl;
 import dev.keyturn.lab.PortForward;
@@ -61,6 +62,7 @@ class ClusterInitTest {
 
     @Test
     @RealServers
+    @Exhaustive
     void threeProcessesWithTheCaBehindAPortForwardGiveAClusterThatAnswersSql() {
         String inner = "127.0.0.9:" + Ports.next();
         try (PortForward forward = new PortForward(peers.get(0), inner);

@@ -127,16 +127,30 @@ class AuditTest extends OnMachines {
     }
 
     @Test
-void underDefaultDenyTheAnonymousTokenIsGivenNoPolicyThatReadsAndOneThatIsLeftIsFound() {
-String policy = api.put("acl/policy", Map.of("Name", "keyturn-read-only", "Rules", "key_prefix \"\" { policy = \"write\" }")).path("ID").asText();
-api.put("acl/token/" + ANONYMOUS, Map.of("Description", "Anonymous Token", "Policies", List.of(Map.of("ID", policy))));
-try {
-assertThat(admin.quietly("token", "edit", ANONYMOUS, "--read-only").exits(2).err()).contains("would let anyone read everything");
-List<JsonNode> findings = findingsOf(Set.of(ANONYMOUS), admin.run("token", "audit", "--json"));
-assertThat(findings).extracting(each -> each.path("code").asText()).containsExactly("anonymous-can-write", "readable-by-others");
-carryOut(findings.get(1).path("remedy").asText());
-assertThat(api.read(ANONYMOUS).path("Policies")).isEmpty();
-} finally { api.delete("acl/policy/" + policy); } }
+    void underDefaultDenyTheAnonymousTokenIsGivenNoPolicyThatReadsAndOneThatIsLeftIsFound() {
+        String policy = api.put(
+                        "acl/policy",
+                        Map.of("Name", "keyturn-read-only", "Rules", "key_prefix \"\" { policy = \"write\" }"))
+                .path("ID")
+                .asText();
+        api.put(
+                "acl/token/" + ANONYMOUS,
+                Map.of("Description", "Anonymous Token", "Policies", List.of(Map.of("ID", policy))));
+        try {
+            assertThat(admin.quietly("token", "edit", ANONYMOUS, "--read-only")
+                            .exits(2)
+                            .err())
+                    .contains("would let anyone read everything");
+            List<JsonNode> findings = findingsOf(Set.of(ANONYMOUS), admin.run("token", "audit", "--json"));
+            assertThat(findings)
+                    .extracting(each -> each.path("code").asText())
+                    .containsExactly("anonymous-can-write", "readable-by-others");
+            carryOut(findings.get(1).path("remedy").asText());
+            assertThat(api.read(ANONYMOUS).path("Policies")).isEmpty();
+        } finally {
+            api.delete("acl/policy/" + policy);
+        }
+    }
 
     private static List<JsonNode> findingsOf(Set<String> accessors, Admin.Result audit) {
         return audit.json()
@@ -147,21 +161,36 @@ assertThat(api.read(ANONYMOUS).path("Policies")).isEmpty();
     }
 
     @Test
-void aSecretInArgumentsIsMovedToAFileWithoutAHolderBeingRemembered() {
-RawConsul.Token token = api.token(name, READ_KEYS);
-Process process = machines.startBare("c1", Map.of(), "tail", "-f", "/dev/null", "--", "-token=" + token.secret());
-Admin.Result paused = begin(findingsOf(Set.of(token.accessor()), admin.run("token", "audit", "--json")).get(0).path("remedy").asText()).exits(3);
-String step = "once, restart tail on c1 with the token in a private file, not in its arguments";
-assertThat(paused.json().at("/pause/message").asText()).endsWith(step);
-admin.run("rotation", "secret", paused.text("id"), "--out", admin.path("secret").toString()).exits(0);
-machines.write("c1", "etc/default/tail", Io.read(admin.path("secret")));
-process.destroyForcibly().onExit().join();
+    void aSecretInArgumentsIsMovedToAFileWithoutAHolderBeingRemembered() {
+        RawConsul.Token token = api.token(name, READ_KEYS);
+        Process process =
+                machines.startBare("c1", Map.of(), "tail", "-f", "/dev/null", "--", "-token=" + token.secret());
+        Admin.Result paused = begin(findingsOf(Set.of(token.accessor()), admin.run("token", "audit", "--json"))
+                        .get(0)
+                        .path("remedy")
+                        .asText())
+                .exits(3);
+        String step = "once, restart tail on c1 with the token in a private file, not in its arguments";
+        assertThat(paused.json().at("/pause/message").asText()).endsWith(step);
+        admin.run(
+                        "rotation",
+                        "secret",
+                        paused.text("id"),
+                        "--out",
+                        admin.path("secret").toString())
+                .exits(0);
+        machines.write("c1", "etc/default/tail", Io.read(admin.path("secret")));
+        process.destroyForcibly().onExit().join();
 
-admin.rotation("resume", paused.text("id"), "--confirm", step).exits(0);
+        admin.rotation("resume", paused.text("id"), "--confirm", step).exits(0);
 
-assertThat(findingsOf(Set.of(token.accessor()), admin.run("token", "audit", "--json"))).isEmpty();
-assertThat(admin.rotate(name).exits(0).json().path("holders").findValuesAsText("holder")).singleElement().asString().endsWith("/etc/default/tail");
-}
+        assertThat(findingsOf(Set.of(token.accessor()), admin.run("token", "audit", "--json")))
+                .isEmpty();
+        assertThat(admin.rotate(name).exits(0).json().path("holders").findValuesAsText("holder"))
+                .singleElement()
+                .asString()
+                .endsWith("/etc/default/tail");
+    }
 
     @Test
     void aStaleProcessOutsideSystemdIsGivenATokenByHand() {

@@ -43,14 +43,18 @@ class DefaultAllowTest {
                 anyone.put("kv/open", "before");
                 consul.clearRegistrations("s1");
 
-                String session = anyone.put("session/create", Map.of()).path("ID").asText();
-assertThat(admin.quietly(remedy).exits(3).err()).contains("have sessions");
-anyone.put("session/destroy/" + session, "");
-String other = consul.admin().put("acl/policy", Map.of("Name", "keyturn-read-only")).path("ID").asText();
-assertThat(admin.quietly(remedy).exits(1).err()).contains("has other rules");
-consul.admin().delete("acl/policy/" + other);
+                String session =
+                        anyone.put("session/create", Map.of()).path("ID").asText();
+                assertThat(admin.quietly(remedy).exits(3).err()).contains("have sessions");
+                anyone.put("session/destroy/" + session, "");
+                String other = consul.admin()
+                        .put("acl/policy", Map.of("Name", "keyturn-read-only"))
+                        .path("ID")
+                        .asText();
+                assertThat(admin.quietly(remedy).exits(1).err()).contains("has other rules");
+                consul.admin().delete("acl/policy/" + other);
 
-String id = admin.quietly(remedy).exits(0).text("id");
+                String id = admin.quietly(remedy).exits(0).text("id");
 
                 await().until(() -> anyone.call("PUT", "kv/open", "before").status() == 403);
                 assertThat(anyone.value("open")).isEqualTo("before");
@@ -61,20 +65,30 @@ String id = admin.quietly(remedy).exits(0).text("id");
                                 .status())
                         .isEqualTo(403);
                 assertThat(anyone.call("GET", "operator/keyring", null).body()).contains("denied");
-assertThat(findings("anonymous-can-write")).isEmpty();
-consul.admin().put("kv/secret", consul.admin().token("in a key", "").secret());
-admin.quietly(remedyFor("readable-by-others", "kv:secret")).exits(0);
-await().until(() -> anyone.call("GET", "kv/secret", null).status() == 403);
-assertThat(anyone.call("PUT", "kv/open", "after").status()).isEqualTo(403);
+                assertThat(findings("anonymous-can-write")).isEmpty();
+                consul.admin()
+                        .put("kv/secret", consul.admin().token("in a key", "").secret());
+                admin.quietly(remedyFor("readable-by-others", "kv:secret")).exits(0);
+                await().until(() -> anyone.call("GET", "kv/secret", null).status() == 403);
+                assertThat(anyone.call("PUT", "kv/open", "after").status()).isEqualTo(403);
                 admin.rotation("rollback", id).exits(0);
                 await().until(() -> anyone.call("PUT", "kv/open", "after").status() == 200);
             }
         }
     }
 
-    private String[] remedyFor(String code, String words) { return findings(code).stream().filter(each -> each.path("message").asText().contains(words)).findFirst().orElseThrow().path("remedy").asText().substring("keyturn ".length()).split(" "); }
+    private String[] remedyFor(String code, String words) {
+        return findings(code).stream()
+                .filter(each -> each.path("message").asText().contains(words))
+                .findFirst()
+                .orElseThrow()
+                .path("remedy")
+                .asText()
+                .substring("keyturn ".length())
+                .split(" ");
+    }
 
-private List<JsonNode> findings(String code) {
+    private List<JsonNode> findings(String code) {
         return admin.run("token", "audit", "--json")
                 .json()
                 .path("findings")

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.OnMachines;
 import dev.keyturn.lab.RawConsul;
@@ -19,6 +20,7 @@ import org.junit.jupiter.api.Test;
 /** Processes as holders, with a stand-in for systemd that restarts real ones. */
 class RestartTest extends OnMachines {
     @Test
+    @Exhaustive
     void aProcessBlocksUntilItsRestartIsNamedWhichIsThenProvenRememberedAndUndone() {
         RawConsul.Token old = api.token(name, READ_KEYS);
         machines.startUnit(

@@ -27,7 +27,6 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -48,9 +47,8 @@ class CrowdedTrialTest {
     }
 
     @Test
-    void markingIsLinearAndTheTokenIsBackWithinTwoSecondsOfTheFirstRefusal() {
-        try (RealConsul consul =
-                new RealConsul().server("s1", "bootstrap = true").ready().joined()) {
+    void markingIsLinear() {
+        try (RealConsul consul = oneServer()) {
             RawConsul api = consul.admin();
             admin.connect(consul);
             List<String> nodes =
@@ -70,8 +68,7 @@ class CrowdedTrialTest {
                 spread = spread.orLess(markingCost(consul, nodes, 1));
                 together = together.orLess(markingCost(consul, List.of("crowded"), 1));
             }
-            Stream.concat(nodes.stream(), Stream.of("crowded"))
-                    .forEach(node -> api.put("catalog/deregister", Map.of("Node", node)));
+
             System.out.println("Marking 200 services 10 times: " + few + "; 2,000 on ten nodes: " + spread
                     + "; 2,000 on one node: " + together + "; writing those once each: " + rewriting);
 
@@ -85,8 +82,15 @@ class CrowdedTrialTest {
             // A current server reads all of a node's checks whenever one of its services changes, whoever changes it.
             // No marker can then cost it less than one write of each service.
             assertThat(together.server()).isLessThan(consul.isCurrent() ? rewriting : allowed.server());
+        }
+    }
 
-            register(api, 0, 2000);
+    @Test
+    void theTokenIsBackWithinTwoSecondsOfTheFirstRefusal() {
+        try (RealConsul consul = oneServer()) {
+            RawConsul api = consul.admin();
+            admin.connect(consul);
+            register(api, 2000);
             RawConsul.Token old = api.token(
                     "writes services",
                     "service_prefix \"\" { policy = \"write\" }\nkey_prefix \"\" { policy = \"read\" }");
@@ -115,11 +119,15 @@ class CrowdedTrialTest {
         }
     }
 
-    private static void register(RawConsul api, int from, int to) {
-        FanOut.forEach(IntStream.range(from, to).boxed().toList(), number -> api.register("service-" + number));
+    private static RealConsul oneServer() {
+        return new RealConsul().server("s1", "bootstrap = true").ready().joined();
+    }
+
+    private static void register(RawConsul api, int count) {
+        FanOut.forEach(IntStream.range(0, count).boxed().toList(), number -> api.register("service-" + number));
         await().atMost(Duration.ofMinutes(3))
                 .pollInterval(Duration.ofSeconds(1))
-                .until(() -> api.get("health/node/s1").size() == to + 1);
+                .until(() -> api.get("health/node/s1").size() == count + 1);
     }
 
     /** Gives services with checks to a node that has no agent, whose syncs would add to the cost. */

@@ -203,7 +203,7 @@ class MissedServiceTest extends OnSharedConsul {
         admin.writes = Crash.at("after PUT /v1/txn");
         assertThatThrownBy(() -> admin.rotate(name, "--to", "run:true", "--trial", "20s"))
                 .isInstanceOf(Crash.class);
-        assertThat(api.markers()).hasSize(1);
+        assertThat(api.markers()).as("on the service and on its check").hasSize(2);
 
         admin.rotation(
                         command.replaceFirst(" .*", ""),

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keyturn.base.PlainText;
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.OnSharedConsul;
 import dev.keyturn.lab.Openssl;
@@ -18,6 +19,7 @@ import org.junit.jupiter.api.Test;
 /** Secret stores as holders, and as the source of Keyturn's own credential. */
 class StoreTest extends OnSharedConsul {
     @Test
+    @Exhaustive
     void realVaultHasTheSuccessorBeforeAnyNodeAndGivesKeyturnItsCredential() {
         try (RealVault vault = new RealVault()) {
             admin.environment.putAll(vault.environment());

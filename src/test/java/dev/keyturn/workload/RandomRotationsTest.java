@@ -1,4 +1,4 @@
-package dev.keyturn.token.rotation;
+package dev.keyturn.workload;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package dev.keyturn.token.rotation;
+package dev.keyturn.workload;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -23,6 +23,7 @@ import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.token.journal.Timeouts;
 import dev.keyturn.token.plan.RotationPlan;
 import dev.keyturn.token.plan.RotationRequest;
+import dev.keyturn.token.rotation.InterruptedTrials;
 import dev.keyturn.token.search.HolderSearch;
 import java.nio.file.Path;
 import java.time.Duration;
