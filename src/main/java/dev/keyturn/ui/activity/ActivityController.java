@@ -92,7 +92,7 @@ public final class ActivityController extends PageView {
 
     private Region row(Activity.Entry entry) {
         Label time = Views.label(session.when(entry.time()), "muted");
-        time.setPrefWidth(285);
+        time.setPrefWidth(310);
         Label origin = Views.label(origin(entry), "muted");
         Stream.of(time, origin).forEach(Views::unshrinkable);
         Label message = Views.entry(icon(entry.action()), 10, Views.paragraph(PlainText.line(entry.message())));
