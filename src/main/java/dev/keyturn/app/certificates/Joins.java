@@ -36,7 +36,9 @@ import java.util.function.Predicate;
 
 /** Wires join tokens and their listener to the saved clusters. */
 public record Joins(Wiring wiring, Preferences preferences) {
-    /** A node's connection lasts ten seconds, in which one silent address must not use up all. */
+    /** A node's connection lasts ten seconds. A cluster's addresses share these, so that a silent one cannot use up all. */
+    private static final Duration FOR_ALL_ADDRESSES = Duration.ofSeconds(6);
+
     private static final Duration BRIEF = Duration.ofSeconds(2);
 
     private static final int SUGGESTED_PORT = 7443;
@@ -59,10 +61,16 @@ public record Joins(Wiring wiring, Preferences preferences) {
 
     /** Listens for the tokens of these clusters until it is closed. */
     public MessageServer listen(Endpoint address, Predicate<String> clusters, Consumer<JoinListener.Visit> visits) {
-        // A login to a bastion alone may take that long.
-        boolean distant = ClusterDirectory.of(preferences).all().stream().anyMatch(each -> each.via() != null);
-        Wiring hurried =
-                wiring.withTimeout(Durations.shorter(distant ? BRIEF.multipliedBy(3) : BRIEF, wiring.timeout()));
+        List<Cluster> served = ClusterDirectory.of(preferences).all().stream()
+                .filter(each -> clusters.test(each.name()))
+                .toList();
+        int addresses =
+                served.stream().mapToInt(each -> each.addresses().size()).max().orElse(1);
+        // A login to a bastion alone may take the whole time.
+        Duration share = served.stream().anyMatch(each -> each.via() != null)
+                ? FOR_ALL_ADDRESSES
+                : Durations.longer(BRIEF, FOR_ALL_ADDRESSES.dividedBy(addresses));
+        Wiring hurried = wiring.withTimeout(Durations.shorter(share, wiring.timeout()));
         return new JoinListener(tokens(hurried), clusters, visits).listen(address);
     }
 
