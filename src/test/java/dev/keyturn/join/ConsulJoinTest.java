@@ -70,7 +70,7 @@ class ConsulJoinTest {
 
     @Test
     void aClientJoinsWithATokenOfItsOwnWhichCanThenBeRotatedInOneStep() {
-        importCa();
+        admin.importCa(consul);
         admin.serve(address);
         String id = admin.joinToken(address, "--host", "web-1.example.com," + consul.reserve("web-1"));
 
@@ -110,7 +110,14 @@ class ConsulJoinTest {
 
     @Test
     void aClientJoinsByTheScriptWhileKeyturnTalksToAClient() {
-        importCa();
+        admin.importCa(consul);
+        // A client that has just joined does not answer for tokens at once.
+        await().ignoreExceptions()
+                .until(() -> consul.at("c1")
+                        .call("POST", "internal/acl/authorize", List.of(Map.of("Resource", "acl", "Access", "write")))
+                        .json()
+                        .at("/0/Allow")
+                        .asBoolean());
         admin.run("cluster", "update", "--consul", consul.url("c1"), "--server-name", "client.dc1.consul")
                 .exits(0);
         admin.serve(address);
@@ -143,7 +150,7 @@ class ConsulJoinTest {
 
     @Test
     void aNameThatCouldPassForAServerOrALiveNodeIsRefused() {
-        importCa();
+        admin.importCa(consul);
 
         Stream.of(
                         "server.dc1.consul",
@@ -172,7 +179,7 @@ class ConsulJoinTest {
 
     @Test
     void aNameThatCameAliveMeanwhileIsRefusedAtTheListener() {
-        importCa();
+        admin.importCa(consul);
         admin.serve(address);
         String first = admin.joinToken(address, "--host", "web-4," + consul.reserve("web-4"));
         String second = admin.joinToken(address, "--host", "web-4");
@@ -189,7 +196,7 @@ class ConsulJoinTest {
     @ParameterizedTest
     @ValueSource(strings = {"after preferences", "after PUT /v1/acl/policy", "after PUT /v1/acl/token"})
     void aListenerThatFailsHalfwayMakesOneAgentTokenInAll(String point) {
-        importCa();
+        admin.importCa(consul);
         String node = "web-" + point.length() + point.charAt(point.length() - 1);
         String id = admin.joinToken(address, "--host", node);
         admin.writes = new Tripwire(point, () -> {
@@ -212,7 +219,7 @@ class ConsulJoinTest {
         api.call("POST", "operator/keyring", Map.of("Key", next));
         try {
             if (consul.isCurrent()) {
-                importCa();
+                admin.importCa(consul);
                 admin.serve(address);
                 admin.run(admin.join(admin.joinToken(address, "--host", "new"), "new"))
                         .exits(0);
@@ -239,7 +246,7 @@ class ConsulJoinTest {
     /** The second server gets no vote and stays out of the WAN pool, so that its death disturbs no other test. */
     @Test
     void aDeadServersNameIsNotGivenToAClientUntilItHasBeenPruned() {
-        importCa();
+        admin.importCa(consul);
         Supplier<List<Integer>> status = () -> api.get("agent/members")
                 .valueStream()
                 .filter(member -> member.path("Name").asText().equals("s2"))
@@ -266,17 +273,6 @@ class ConsulJoinTest {
                         .strip())
                 .isEqualTo("Configuration is valid!");
         await().ignoreExceptions().until(() -> new Tls(consul.address(node), GRPC, false).leaf(), Objects::nonNull);
-    }
-
-    private void importCa() {
-        admin.run(
-                        "ca",
-                        "import",
-                        "--cert",
-                        consul.caFile().toString(),
-                        "--key",
-                        consul.file("consul-agent-ca-key.pem").toString())
-                .exits(0);
     }
 
     private Admin.Result create(String... more) {

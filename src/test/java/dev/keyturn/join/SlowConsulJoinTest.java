@@ -21,14 +21,7 @@ class SlowConsulJoinTest {
         try (RealConsul consul =
                 new RealConsul().server("s1", "bootstrap = true").ready().joined()) {
             admin.connect(consul);
-            admin.run(
-                            "ca",
-                            "import",
-                            "--cert",
-                            consul.caFile().toString(),
-                            "--key",
-                            consul.file("consul-agent-ca-key.pem").toString())
-                    .exits(0);
+            admin.importCa(consul);
             String address = "127.0.0.1:" + Ports.next();
             admin.serve(address);
             String id = admin.joinToken(address, "--host", consul.reserve("web"), "--node", "web");

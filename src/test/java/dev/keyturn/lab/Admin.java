@@ -436,4 +436,10 @@ public final class Admin implements BeforeEachCallback, AfterEachCallback {
             return false;
         }
     }
+
+    /** Imports the cluster's CA with its key. */
+    public void importCa(RealConsul consul) {
+        String key = consul.file("consul-agent-ca-key.pem").toString();
+        run("ca", "import", "--cert", consul.caFile().toString(), "--key", key).exits(0);
+    }
 }

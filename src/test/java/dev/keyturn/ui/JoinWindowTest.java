@@ -106,14 +106,7 @@ class JoinWindowTest {
         assertThat(admin.run("join-token", "create", "--json", "--host", "x", "--address", address, "--out", "-")
                         .refusal())
                 .isEqualTo("no-authority");
-        admin.run(
-                        "ca",
-                        "import",
-                        "--cert",
-                        consul.caFile().toString(),
-                        "--key",
-                        consul.file("consul-agent-ca-key.pem").toString())
-                .exits(0);
+        admin.importCa(consul);
         String late = admin.joinToken(address, "--host", "late.example.com", "--ttl", "3h");
         String locked = admin.joinToken(address, "--host", "locked.example.com");
         String carried = admin.joinToken(address, "--host", "carried.example.com");

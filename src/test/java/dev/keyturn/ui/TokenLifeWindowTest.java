@@ -3,6 +3,7 @@ package dev.keyturn.ui;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.keyturn.consul.acl.AclToken;
 import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.OnMachines;
@@ -10,6 +11,8 @@ import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.Repeating;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import javafx.scene.control.MenuButton;
 import org.junit.jupiter.api.Order;
@@ -125,6 +128,56 @@ class TokenLifeWindowTest extends OnMachines {
         window.screenshot("retire");
         carryOut("Start the retirement", "retire");
         assertThat(api.exists(unused.accessor())).isFalse();
+    }
+
+    @Test
+    void aKeyThatAnyoneCanReadIsHiddenFromItsFinding() {
+        String key = "kv/open/" + UUID.randomUUID();
+        api.put(key, api.token(name, READ_KEYS).secret());
+        String anonymous = "acl/token/" + AclToken.ANONYMOUS;
+        api.put(
+                anonymous,
+                Map.of(
+                        "Description",
+                        "Anonymous Token",
+                        "Policies",
+                        List.of(Map.of("ID", api.policy("key_prefix \"open/\" { policy = \"read\" }")))));
+        try {
+            beginRemedy(name, "readable-by-others");
+            carryOut("#start", "hide-key");
+            await().until(() -> api.as("").call("GET", key, null).status() == 403);
+        } finally {
+            api.put(anonymous, Map.of("Description", "Anonymous Token"));
+        }
+    }
+
+    @Test
+    void aManagementTokenOfVaultIsRevokedFromItsFinding() {
+        RawConsul.Token issued = api.managementToken("Vault deploy token 1767225600000000000");
+        beginRemedy(issued.accessor(), "management");
+        window.click("Revoke now");
+        await().until(() -> !api.exists(issued.accessor()));
+    }
+
+    @Test
+    void aSecretInArgumentsLeadsToADeliveryThatWaitsForAPerson() {
+        RawConsul.Token token = api.token(name, READ_KEYS);
+        machines.startBare("c1", Map.of(), "tail", "-f", "/dev/null", "--", "-token=" + token.secret());
+        beginRemedy(name, "readable-by-others");
+        window.click("Show the plan");
+        window.click("#start");
+        window.find("Copy secret");
+        window.screenshot("once");
+        assertThat(window.text()).contains("restart tail on c1").doesNotContain(token.secret());
+    }
+
+    private void beginRemedy(String search, String code) {
+        openTokens();
+        window.click("Audit");
+        window.click("Run the audit");
+        window.awaitText("findings, as of");
+        window.fill("#search", search);
+        window.click(".remedy-" + code);
     }
 
     private void openTokens() {

@@ -61,14 +61,7 @@ class ConsulRenewalTest {
     @BeforeEach
     void connect() {
         admin.connect(consul);
-        admin.run(
-                        "ca",
-                        "import",
-                        "--cert",
-                        consul.caFile().toString(),
-                        "--key",
-                        consul.file("consul-agent-ca-key.pem").toString())
-                .exits(0);
+        admin.importCa(consul);
     }
 
     @Test

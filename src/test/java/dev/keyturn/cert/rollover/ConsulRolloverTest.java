@@ -65,14 +65,7 @@ class ConsulRolloverTest extends RolloverContract {
                         "--client-key",
                         client().key().toString())
                 .exits(0);
-        admin.run(
-                        "ca",
-                        "import",
-                        "--cert",
-                        consul.caFile().toString(),
-                        "--key",
-                        consul.file("consul-agent-ca-key.pem").toString())
-                .exits(0);
+        admin.importCa(consul);
         admin.run("host", "add", "*", "--local").exits(0);
     }
 

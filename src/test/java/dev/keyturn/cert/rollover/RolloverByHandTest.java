@@ -45,14 +45,7 @@ class RolloverByHandTest {
                 .client("c1", ConsulRelease.caFile("c1-ca.pem"))
                 .joined();
         admin.connect(consul);
-        admin.run(
-                        "ca",
-                        "import",
-                        "--cert",
-                        consul.caFile().toString(),
-                        "--key",
-                        consul.file("consul-agent-ca-key.pem").toString())
-                .exits(0);
+        admin.importCa(consul);
         admin.run("host", "add", "s1", "--local").exits(0);
         String[] rotate = {"ca", "rotate", "--out", admin.path("out").toString()};
 
@@ -112,14 +105,7 @@ class RolloverByHandTest {
                 .autoEncryptClient("a1")
                 .joined();
         admin.connect(consul);
-        admin.run(
-                        "ca",
-                        "import",
-                        "--cert",
-                        consul.caFile().toString(),
-                        "--key",
-                        consul.file("consul-agent-ca-key.pem").toString())
-                .exits(0);
+        admin.importCa(consul);
         admin.run("host", "add", "*", "--local").exits(0);
         String id = admin.quietly("ca", "rotate").exits(3).text("id");
 

@@ -63,14 +63,7 @@ class ListenerRenewalTest {
     @BeforeEach
     void connect() {
         admin.connect(consul);
-        admin.run(
-                        "ca",
-                        "import",
-                        "--cert",
-                        consul.caFile().toString(),
-                        "--key",
-                        consul.file("consul-agent-ca-key.pem").toString())
-                .exits(0);
+        admin.importCa(consul);
     }
 
     @Test
@@ -200,14 +193,7 @@ class ListenerRenewalTest {
                 .joined()) {
             admin.quietly("cluster", "remove", "lab").exits(0);
             admin.connect(own);
-            admin.run(
-                            "ca",
-                            "import",
-                            "--cert",
-                            own.caFile().toString(),
-                            "--key",
-                            own.file("consul-agent-ca-key.pem").toString())
-                    .exits(0);
+            admin.importCa(own);
             admin.run("host", "add", "*", "--local").exits(0);
             admin.serve(address);
             String absent = join("away", "away.example.com");
