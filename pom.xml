@@ -6,7 +6,7 @@
 
   <groupId>dev.keyturn</groupId>
   <artifactId>keyturn</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <name>Keyturn</name>
   <description>A desktop console and command line that rotates Consul ACL tokens without an outage.</description>
 
@@ -94,6 +94,11 @@
     <dependency>
       <groupId>com.fasterxml.jackson.datatype</groupId>
       <artifactId>jackson-datatype-jsr310</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.conscrypt</groupId>
+      <artifactId>conscrypt-openjdk-uber</artifactId>
+      <version>2.9.0</version>
     </dependency>
     <dependency>
       <groupId>org.xerial</groupId>
@@ -185,14 +190,14 @@
       </resource>
       <resource>
         <directory>docs</directory>
-        <targetPath>dev/keyturn/ui/shell/manual</targetPath>
+        <targetPath>dev/keyturn/base/file/manual</targetPath>
         <includes>
           <include>*.md</include>
         </includes>
       </resource>
       <resource>
         <directory>${project.basedir}</directory>
-        <targetPath>dev/keyturn/ui/shell/manual</targetPath>
+        <targetPath>dev/keyturn/base/file/manual</targetPath>
         <includes>
           <include>README.md</include>
         </includes>

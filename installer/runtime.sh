@@ -8,7 +8,7 @@ java_options=(-XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=0.3 -XX:-UsePe
 # jlink takes neither signed jars nor automatic modules, so Keyturn and its libraries become one module. Only
 # classes that are linked in can be in an archive that still works once the folder has been moved.
 merge_jars() {
-    local jar release into
+    local jar release into platform
     mkdir -p "$work/classes" "$work/modules" "$work/natives"
     for jar in "$PWD"/target/app/lib/*.jar; do
         case ${jar##*/} in
@@ -25,6 +25,10 @@ merge_jars() {
     # Left in the module, SQLite's library would be unpacked at each start into a folder that may forbid programs.
     mv "$work/classes/org/sqlite/native/$(java -cp "$work/classes" org.sqlite.util.OSInfo)"/* "$work/natives"
     rm -r "$work/classes/org/sqlite/native"
+    # The same goes for Conscrypt's. It has none for some platforms, where Keyturn does without.
+    platform=${system/macos/osx}-$(uname -m | sed -E 's/aarch64|arm64/aarch_64/')
+    find "$work/classes/META-INF/native" -name "*conscrypt*-$platform.*" -exec mv {} "$work/natives" \;
+    find "$work/classes/org/conscrypt" -name '*.html' -delete
     find "$work/classes/META-INF" -mindepth 1 -maxdepth 1 ! -name resources -exec rm -rf {} +
     rm -rf "$work/classes/module-info.class" "$work/classes/OSGI-INF" "$work/modules/javafx.graphics/javafx-swt.jar"
     javac -nowarn -p "$work/modules" -d "$work/classes" --module-version "$version" installer/module-info.java

@@ -13,6 +13,7 @@ furnish_image() {
     install -Dm644 -t "$share/doc/keyturn" README.md "$work/runtime/THIRD-PARTY-NOTICES.txt"
     install -Dm644 -t "$share/doc/keyturn/docs" docs/*
     install -Dm644 -t "$image/lib/systemd/system" installer/systemd/*
+    install -Dm644 -t "$share/keyturn" installer/prometheus/keyturn-alerts.yml
     mkdir -p "$share/man/man1" "$share/bash-completion/completions"
     "$image/bin/keyturn" manual | gzip -9n >"$share/man/man1/keyturn.1.gz"
     "$image/bin/keyturn" completion >"$share/bash-completion/completions/keyturn"

@@ -23,6 +23,7 @@ class LayoutTest {
     /** Lowest first. Packages on one floor do not know each other. */
     private static final List<String> FLOORS = List.of(
             "base",
+            "base.file",
             "pki.x509|store.file",
             "pki.file|store|net",
             "pki.issue|activity",
@@ -30,7 +31,7 @@ class LayoutTest {
             "net.tls",
             "net.http|net.probe",
             "net.message|consul.client|cockroach|host",
-            "consul.kv|consul.tls",
+            "consul.kv|consul.tls|notify",
             "consul.service",
             "consul.acl|consul.catalog|consul.config",
             "consul.agent",
@@ -38,23 +39,27 @@ class LayoutTest {
             "cluster.route",
             "cluster.live|token.stores",
             "cluster.disk|token.holder|demo",
+            "procedure.model",
             "procedure",
             "token.inventory|cert.authority|cert.inventory|cert.inventory.source",
             "cert.inventory.view|cert.inventory.check|cert.nodes|join.token|ghost|token.search",
+            "cert.journal",
             "cert.inventory.export|cert.inventory.scan|cert.renewal|join.node|join.setup|token.journal",
             "join.listener|join.init|token.delivery",
-            "cert.rollover|join.renewal|token.plan",
+            "cert.rollover|gossip|join.renewal|token.plan|schedule.saved",
             "token.trial|token.edit",
             "token.rotation|token.audit",
             "app.wiring",
             "app.clusters",
             "app.certificates|app.tokens",
+            "schedule",
+            "report",
             "app",
             "ui.common|cli.common",
             "ui.session|cli.procedure",
             "ui.inventory|ui.holders|cli.cluster|cli.join|cli.preferences",
             "ui.procedure",
-            "ui.(activity|authorities|connect|expiry|join|nodes|overview|rotations|services|settings|tokens|unlock)|cli.(cert|rotation|token)",
+            "ui.(activity|authorities|connect|expiry|join|nodes|overview|rotations|schedules|services|settings|tokens|unlock)|cli.(cert|gossip|rotation|schedule|token)",
             "ui.banner",
             "ui.shell",
             "ui|cli",
@@ -121,7 +126,7 @@ class LayoutTest {
         Map<String, Long> files = CLASSES.stream()
                 .filter(each -> each.isTopLevelClass() && !each.getSimpleName().equals("package-info"))
                 .collect(Collectors.groupingBy(JavaClass::getPackageName, Collectors.counting()));
-        assertThat(files).allSatisfy((name, count) -> assertThat(count).as(name).isLessThanOrEqualTo(25));
+        assertThat(files).allSatisfy((name, count) -> assertThat(count).as(name).isLessThanOrEqualTo(22));
     }
 
     @Test

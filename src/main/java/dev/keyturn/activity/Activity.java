@@ -1,5 +1,7 @@
 package dev.keyturn.activity;
 
+import dev.keyturn.base.Json;
+import dev.keyturn.store.Author;
 import dev.keyturn.store.Section;
 import dev.keyturn.store.Sections;
 import dev.keyturn.store.Table;
@@ -29,12 +31,33 @@ public final class Activity {
             @Nullable String cluster,
             String action,
             String message,
-            @Nullable String rotation) {}
+            @Nullable String rotation,
+            @Nullable Author author) {
+        /** Its author is whoever has opened the preferences. */
+        public Entry(Instant time, @Nullable String cluster, String action, String message, @Nullable String rotation) {
+            this(time, cluster, action, message, rotation, null);
+        }
+
+        public Json json() {
+            return new Json()
+                    .put("time", time)
+                    .put("cluster", cluster)
+                    .put("action", action)
+                    .put("message", message)
+                    .put("rotation", rotation)
+                    .put("who", author == null ? null : author.who())
+                    .put("ticket", author == null || author.ticket().isEmpty() ? null : author.ticket())
+                    .put("schedule", author == null || author.schedule().isEmpty() ? null : author.schedule());
+        }
+    }
 
     private Activity() {}
 
     /** Adds to the log in the same write as the change it tells of. */
-    public static void add(Transaction draft, Entry entry) {
+    public static void add(Transaction draft, Entry given) {
+        Entry entry = given.author != null
+                ? given
+                : new Entry(given.time, given.cluster, given.action, given.message, given.rotation, draft.author());
         if (entry.action.equals(RENEWED_BY_NODE)) {
             draft.change(LAST_RENEWAL, last -> last + 1);
             long number = draft.get(LAST_RENEWAL);
@@ -42,6 +65,7 @@ public final class Activity {
             draft.put(ENTRIES, "renewal-" + number, entry);
         } else {
             draft.put(ENTRIES, UUID.randomUUID().toString(), entry);
+            Evidence.add(draft, entry);
         }
         draft.keepNewest(ENTRIES, KEPT);
     }

@@ -2,6 +2,7 @@ package dev.keyturn.app;
 
 import dev.keyturn.activity.Activity;
 import dev.keyturn.app.certificates.ExpiryScans;
+import dev.keyturn.app.certificates.Gossip;
 import dev.keyturn.app.certificates.Joins;
 import dev.keyturn.app.certificates.Renewals;
 import dev.keyturn.app.certificates.SigningAuthorities;
@@ -14,24 +15,34 @@ import dev.keyturn.app.tokens.StoreSettings;
 import dev.keyturn.app.tokens.Tokens;
 import dev.keyturn.app.wiring.WindowSettings;
 import dev.keyturn.app.wiring.Wiring;
+import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.Secret;
 import dev.keyturn.procedure.Procedures;
-import dev.keyturn.procedure.Status;
+import dev.keyturn.procedure.model.Status;
+import dev.keyturn.report.Metrics;
+import dev.keyturn.report.Report;
+import dev.keyturn.schedule.Channels;
+import dev.keyturn.schedule.Jobs;
+import dev.keyturn.schedule.Schedules;
+import dev.keyturn.store.Author;
 import dev.keyturn.store.Preferences;
 import dev.keyturn.token.rotation.Rotations;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** The unlocked preferences, with every job wired to them. It is safe for many threads, and all of it may block. */
 public final class Workspace {
     private final Wiring wiring;
     private final Preferences preferences;
+    private final Author author;
     private final Clusters clusters;
     private final Rotations rotations;
     private final Tokens tokens;
@@ -42,8 +53,9 @@ public final class Workspace {
         this.wiring = wiring;
         this.preferences = preferences;
         this.clusters = new Clusters(wiring, preferences);
-        this.procedures =
-                new Procedures(preferences, wiring.clock(), wiring.workstation().whoAmI(), Clusters::choose);
+        this.author = Author.person(wiring.workstation().whoAmI());
+        preferences.actAs(author);
+        this.procedures = new Procedures(preferences, wiring.clock(), author.who(), Clusters::choose);
         this.renewals = new Renewals(wiring, preferences, procedures);
         this.rotations = new Rotations(
                 procedures,
@@ -125,6 +137,10 @@ public final class Workspace {
         return new Joins(wiring, preferences);
     }
 
+    public Gossip gossip() {
+        return new Gossip(rotations, procedures);
+    }
+
     public Renewals renewals() {
         return renewals;
     }
@@ -147,6 +163,50 @@ public final class Workspace {
                     left.get(0).source() + ": " + left.get(0).message(),
                     "");
         }
+    }
+
+    public Author author() {
+        return author;
+    }
+
+    /** Records the ticket with every change that follows. */
+    public void actUnder(String ticket) {
+        preferences.actAs(author.withTicket(ticket));
+    }
+
+    /** Records a ticket for a procedure that has begun without one. */
+    public void addTicket(String id, String ticket) {
+        Status status = procedures.choose(id);
+        preferences.update(draft -> Activity.add(
+                draft,
+                new Activity.Entry(
+                        wiring.clock().instant(),
+                        status.cluster(),
+                        "ticket-added",
+                        "Gave " + status.name() + " a ticket",
+                        status.id(),
+                        author.withTicket(ticket))));
+    }
+
+    public Channels channels() {
+        return new Channels(wiring, preferences);
+    }
+
+    public Schedules schedules() {
+        return new Schedules(jobs());
+    }
+
+    /** Asks the clusters for the ages, and reads the changes since that time. A null cluster stands for all. */
+    public Report report(@Nullable String cluster, Instant since, Cancellation cancellation) {
+        return Report.gather(jobs(), cluster, since, cancellation);
+    }
+
+    public Metrics metrics() {
+        return Metrics.gather(jobs());
+    }
+
+    private Jobs jobs() {
+        return new Jobs(wiring, preferences, author, procedures, rotations, tokens, renewals);
     }
 
     public List<Activity.Entry> activity() {

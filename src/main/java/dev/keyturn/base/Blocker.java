@@ -9,17 +9,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * A reason not to start, with what to do about it.
  *
- * @param deadNode the one that cannot be reached, if that is the reason
+ * @param node the one whose agent or host is at fault, if that is the reason
  * @param holders those whose addition would lift it, where Keyturn can tell
  */
 public record Blocker(
         ErrorCode code,
         String message,
         String remedy,
-        @Nullable String deadNode,
+        @Nullable String node,
         List<String> holders) {
-    public Blocker(ErrorCode code, String message, String remedy, @Nullable String deadNode) {
-        this(code, message, remedy, deadNode, List.of());
+    public Blocker(ErrorCode code, String message, String remedy, @Nullable String node) {
+        this(code, message, remedy, node, List.of());
     }
 
     public Blocker(ErrorCode code, String message, String remedy) {
@@ -37,7 +37,7 @@ public record Blocker(
                         ErrorCode.CANNOT_RELOAD)
                 .filter(code -> code == failure.code())
                 .findFirst()
-                .map(code -> new Blocker(code, failure.getMessage(), failure.hint()))
+                .map(code -> new Blocker(code, failure.getMessage(), failure.hint(), node))
                 .orElseGet(() -> new Blocker(
                         ErrorCode.HOST_UNREACHABLE,
                         "the host of " + node + " cannot be used: " + failure.getMessage(),
@@ -54,6 +54,10 @@ public record Blocker(
                 holders.stream().map(Object::toString).toList());
     }
 
+    /** Returns the node that cannot be reached, if that is the reason. */
+    public @Nullable String deadNode() {
+        return code == ErrorCode.AGENT_UNREACHABLE || code == ErrorCode.HOST_UNREACHABLE ? node : null;
+    }
     /** Returns it as a failure, for where there is no plan to block. */
     public KeyturnException asFailure() {
         return new KeyturnException(code, message, remedy);

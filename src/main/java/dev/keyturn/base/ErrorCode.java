@@ -10,7 +10,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Every code of a failure, a blocker or a pause. The words are a promise to scripts, and docs/commands.md lists them. */
+/** Every code of a failure, a blocker or a pause. The words are a promise to scripts, and docs/codes.md lists them. */
 public enum ErrorCode implements Worded {
     // These block a plan. One that can be accepted says what follows from that.
     AGENT_WOULD_FORGET("The agent goes back to its configured token at its next reload or restart."),
@@ -85,6 +85,17 @@ public enum ErrorCode implements Worded {
     CANNOT_RELOAD(""),
     TRUST_UNPROVABLE("Those nodes count as delivered once they have been reloaded."),
     CONNECT_UNSUPPORTED(""),
+    CA_EXPIRED(""),
+    STOLEN_ADDRESS(""),
+    STOLEN_NODE_UNKNOWN(
+            "Every node that can be seen gets the new CA. If the stolen one is among them, it is not locked out."),
+    STOLEN_NODE_PRESENT(""),
+    NEW_HOLDER(""),
+    WAS_UNDONE(""),
+    GOSSIP_UNENCRYPTED(""),
+    GOSSIP_KEY_UNKNOWN(""),
+    CONFIG_KEEPS_KEY(
+            "Such a node works on. If it loses its data folder, it cannot rejoin until you give it the new key."),
 
     // These end a command, or pause a procedure.
     ACLS_DISABLED,
@@ -97,7 +108,6 @@ public enum ErrorCode implements Worded {
     BAD_CERTIFICATE,
     BAD_INPUT,
     CANNOT_LISTEN,
-    CA_EXPIRED,
     CERTIFICATE_EXPIRED,
     CERTIFICATE_NOT_YET_VALID,
     CHAIN_UNTRUSTED,
@@ -119,7 +129,6 @@ public enum ErrorCode implements Worded {
     FILE_UNWRITABLE,
     FOLDER_BUSY,
     FOLDER_OCCUPIED,
-    GOSSIP_KEY_UNKNOWN,
     GRANTS_CHANGED,
     HANDSHAKE_FAILED,
     HOLDER_FAILED,
@@ -149,6 +158,7 @@ public enum ErrorCode implements Worded {
     NODE_NOT_IN_CATALOG,
     NOTHING_TO_QUARANTINE,
     NOTHING_TO_ROTATE,
+    NOTIFICATION_REFUSED,
     NOT_A_PEER,
     NOT_COCKROACH,
     NOT_CONSUL,
@@ -156,21 +166,25 @@ public enum ErrorCode implements Worded {
     NOT_DAMAGED,
     NOT_INITIALISED,
     NOT_ISSUED,
+    NOT_JOINED,
     NOT_KEYTURN,
     NOT_QUARANTINED,
     NOT_RECOVERED,
     NOT_REMOVED,
     NOT_REPLICATED,
     NOT_SERVED,
+    NOT_WAITING,
     NO_CREDENTIAL,
     NO_DEFINITION,
     NO_KEY,
+    NO_LEADER,
     NO_SCAN,
     NO_SSH,
     NO_WINDOW,
     OPERATOR_PROVIDED,
     OTHER_CLUSTER,
     OUTSIDE_CLIENTS,
+    OUTSIDE_HOURS,
     OUT_OF_MEMORY,
     OVERWRITTEN,
     PASSPHRASE_CHANGED,
@@ -217,6 +231,7 @@ public enum ErrorCode implements Worded {
     UNPROVEN,
     UNREACHABLE,
     WAVE_PAUSED,
+    WEBHOOK_FAILED,
     WOULD_LOCK_OUT,
     WRONG_NAME,
     WRONG_NODE,

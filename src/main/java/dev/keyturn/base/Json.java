@@ -45,4 +45,9 @@ public final class Json {
             throw new IllegalStateException(e);
         }
     }
+
+    /** Returns the value under a key if it is a text. */
+    public @Nullable String text(String key) {
+        return fields.get(key) instanceof String text ? text : null;
+    }
 }

@@ -100,4 +100,14 @@ public final class PlainText {
     public static String rfc3339(Instant instant) {
         return instant.truncatedTo(ChronoUnit.SECONDS).toString();
     }
+
+    /** Returns the name of something that is saved, such as a schedule. */
+    public static String requireName(String typed, String noun) {
+        if (!typed.strip().matches("[\\p{L}\\p{N}][\\p{L}\\p{N} ._-]{0,63}")) {
+            throw new BadInputException(
+                    "'" + shorten(hideSecrets(typed), 70) + "' cannot name a " + noun,
+                    "use up to 64 letters, digits, spaces, dots, hyphens and underscores");
+        }
+        return typed.strip();
+    }
 }

@@ -1,4 +1,4 @@
-/** Holds what every package needs: secrets, error codes, blockers, time, and careful reads and writes. */
+/** Holds what every package needs: secrets, error codes, blockers and time. */
 @NullMarked
 package dev.keyturn.base;
 

@@ -6,7 +6,7 @@ import dev.keyturn.base.Durations;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Json;
 import dev.keyturn.base.KeyturnException;
-import dev.keyturn.base.LocaleEncoding;
+import dev.keyturn.base.file.LocaleEncoding;
 import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.common.ShutdownSignal;
 import dev.keyturn.cli.common.Subcommand;
@@ -76,7 +76,9 @@ public final class CommandRunner {
         List<CommandLine> words = parsed.asCommandLineList();
         CommandLine last = words.get(words.size() - 1);
         if (last.getCommandSpec().userObject() instanceof Subcommand command) {
-            return command.run(cli);
+            int status = command.run(cli);
+            command.sendNotifications(cli);
+            return status;
         }
         throw new BadInputException(
                 "'" + last.getCommandSpec().qualifiedName() + "' needs a command",
@@ -86,7 +88,7 @@ public final class CommandRunner {
     /** Prints a failure as these arguments ask for it, and returns its exit status. */
     public static int report(KeyturnException failure, Terminal terminal, String... arguments) {
         String message = failure.getMessage();
-        terminal.complain(message, failure.hint());
+        terminal.complain(message, failure.hint(), failure.code());
         if (List.of(arguments).contains("--json")) {
             Json error = new Json()
                     .put("code", failure.code())

@@ -9,7 +9,9 @@ import dev.keyturn.cli.cert.CaImport;
 import dev.keyturn.cli.cert.CaIssue;
 import dev.keyturn.cli.cert.CaList;
 import dev.keyturn.cli.cert.CaRemove;
+import dev.keyturn.cli.cert.CaRenew;
 import dev.keyturn.cli.cert.CaRotate;
+import dev.keyturn.cli.cert.CertCompromised;
 import dev.keyturn.cli.cert.CertInspect;
 import dev.keyturn.cli.cert.CertRenew;
 import dev.keyturn.cli.cert.CertScan;
@@ -29,6 +31,8 @@ import dev.keyturn.cli.cluster.HostAdd;
 import dev.keyturn.cli.cluster.HostCheck;
 import dev.keyturn.cli.cluster.HostList;
 import dev.keyturn.cli.cluster.HostRemove;
+import dev.keyturn.cli.gossip.GossipList;
+import dev.keyturn.cli.gossip.GossipRotate;
 import dev.keyturn.cli.join.InitCommand;
 import dev.keyturn.cli.join.InitTokenCommand;
 import dev.keyturn.cli.join.JoinCommand;
@@ -44,6 +48,7 @@ import dev.keyturn.cli.preferences.ActivityCommand;
 import dev.keyturn.cli.preferences.PreferencesPassphrase;
 import dev.keyturn.cli.preferences.PreferencesRestore;
 import dev.keyturn.cli.preferences.PreferencesSet;
+import dev.keyturn.cli.rotation.RotationApprove;
 import dev.keyturn.cli.rotation.RotationClear;
 import dev.keyturn.cli.rotation.RotationClients;
 import dev.keyturn.cli.rotation.RotationColleagues;
@@ -53,6 +58,17 @@ import dev.keyturn.cli.rotation.RotationResume;
 import dev.keyturn.cli.rotation.RotationRollback;
 import dev.keyturn.cli.rotation.RotationSecret;
 import dev.keyturn.cli.rotation.RotationShow;
+import dev.keyturn.cli.schedule.NotifyAdd;
+import dev.keyturn.cli.schedule.NotifyList;
+import dev.keyturn.cli.schedule.NotifyRemove;
+import dev.keyturn.cli.schedule.NotifyTry;
+import dev.keyturn.cli.schedule.ReportCommand;
+import dev.keyturn.cli.schedule.ScheduleAdd;
+import dev.keyturn.cli.schedule.ScheduleApprove;
+import dev.keyturn.cli.schedule.ScheduleDismiss;
+import dev.keyturn.cli.schedule.ScheduleList;
+import dev.keyturn.cli.schedule.ScheduleRemove;
+import dev.keyturn.cli.schedule.ScheduleRun;
 import dev.keyturn.cli.token.GhostsRepair;
 import dev.keyturn.cli.token.GhostsScan;
 import dev.keyturn.cli.token.GrantList;
@@ -131,6 +147,7 @@ final class Commands {
                     RotationList.class,
                     RotationShow.class,
                     RotationResume.class,
+                    RotationApprove.class,
                     RotationRollback.class,
                     RotationSecret.class,
                     RotationClients.class,
@@ -148,18 +165,21 @@ final class Commands {
                     CertInspect.class,
                     CertScan.class,
                     CertRenew.class,
+                    CertCompromised.class,
                     CertWatch.class,
                     CertUnwatch.class),
             group(
                     "ca",
-                    "Keep the CAs that Keyturn signs with, and roll one over.",
+                    "Keep the CAs that Keyturn signs with, and renew one or roll it over.",
                     CaImport.class,
                     CaCreate.class,
                     CaList.class,
                     CaIssue.class,
+                    CaRenew.class,
                     CaRotate.class,
                     CaBackup.class,
                     CaRemove.class),
+            group("gossip", "See and rotate Consul's gossip key.", GossipList.class, GossipRotate.class),
             group(
                     "join-token",
                     "Admit new nodes.",
@@ -174,6 +194,23 @@ final class Commands {
             single(RenewCommand.class),
             single(InitTokenCommand.class),
             single(InitCommand.class),
+            group(
+                    "schedule",
+                    "Have secrets replaced by themselves.",
+                    ScheduleAdd.class,
+                    ScheduleList.class,
+                    ScheduleApprove.class,
+                    ScheduleRun.class,
+                    ScheduleDismiss.class,
+                    ScheduleRemove.class),
+            group(
+                    "notify",
+                    "Say who is told of what Keyturn does and finds.",
+                    NotifyAdd.class,
+                    NotifyList.class,
+                    NotifyTry.class,
+                    NotifyRemove.class),
+            single(ReportCommand.class),
             single(ActivityCommand.class),
             group(
                     "preferences",
@@ -181,6 +218,7 @@ final class Commands {
                     PreferencesPassphrase.class,
                     PreferencesRestore.class,
                     PreferencesSet.class),
+            single(ExplainCommand.class),
             single(CompletionCommand.class),
             single(ManualCommand.class));
 

@@ -12,7 +12,7 @@ import dev.keyturn.cli.procedure.PlanOutput;
 import dev.keyturn.cli.procedure.ProcedureOutput;
 import dev.keyturn.demo.Demo;
 import dev.keyturn.pki.file.CertificateFile;
-import dev.keyturn.procedure.Resumption;
+import dev.keyturn.procedure.model.Resumption;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.token.journal.Timeouts;

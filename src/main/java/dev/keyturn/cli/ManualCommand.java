@@ -38,8 +38,11 @@ final class ManualCommand extends Subcommand {
             .TP
             .B KEYTURN_PASSPHRASE_FILE
             A file with the passphrase of the preferences.
+            .TP
+            .B KEYTURN_PASSPHRASE_COMMAND
+            A command that prints that passphrase, where no file is named.
             .SH SEE ALSO
-            The guide to each job, in /usr/share/doc/keyturn.
+            The tutorial and the guide to each job, in /usr/share/doc/keyturn.
             """;
 
     @Override

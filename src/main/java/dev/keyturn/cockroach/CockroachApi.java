@@ -6,10 +6,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.keyturn.base.ErrorCode;
-import dev.keyturn.base.InputLimit;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.file.InputLimit;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.net.http.HttpPeer;
 import dev.keyturn.net.tls.ConnectionException;
@@ -55,7 +55,15 @@ public record CockroachApi(HttpPeer peer) {
 
     public NodeMetrics gauges() {
         HttpPeer.Reply reply = send(request("_status/vars", Secret.of("")));
-        if (reply.status() == 404 && send(request("health", Secret.of(""))).status() == 200) {
+        int health =
+                reply.status() == 404 ? send(request("health", Secret.of(""))).status() : 0;
+        if (health == 503) {
+            throw new KeyturnException(
+                    ErrorCode.NOT_JOINED,
+                    endpoint().authority() + " runs, but has not found its cluster since it started",
+                    "its peers may be down, or a certificate may have expired ('keyturn cert scan')");
+        }
+        if (health == 200) {
             throw new KeyturnException(
                     ErrorCode.NOT_INITIALISED,
                     endpoint().authority() + " belongs to no cluster yet",
@@ -76,6 +84,13 @@ public record CockroachApi(HttpPeer peer) {
         return send(request("health", Secret.of("")).url(url)).status() == 200;
     }
 
+    /**
+     * Returns whether the node has joined its cluster, and yet cannot reach its own API. It dials that with the certificate that it
+     * started with, which no reload replaces.
+     */
+    public boolean hasStaleGateway() {
+        return send(request("health", Secret.of(""))).status() == 503 && gauges().liveNodes() > 0;
+    }
     /** Starts a session, and returns its cookie. */
     public Secret login(String user, Secret password) {
         byte[] body = JSON.createObjectNode()

@@ -8,10 +8,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * A node of a CockroachDB cluster. Each address is {@code HOST:PORT}.
- *
+ * @param id 0 for a node that the administrator has named, and that has not said who it is
  * @param httpAddress empty where it cannot be told, or is for the node's own loopback alone
  * @param certsDir as its command line has it, or empty
  * @param expiries its gauges, by file name. A dead node keeps its last ones
@@ -19,6 +20,7 @@ import java.util.regex.Pattern;
  */
 public record CockroachNode(
         int id,
+        String name,
         String address,
         String sqlAddress,
         String httpAddress,
@@ -33,6 +35,7 @@ public record CockroachNode(
     public static CockroachNode of(NodeMetrics gauges, Endpoint reached) {
         return new CockroachNode(
                 gauges.nodeId(),
+                "n" + gauges.nodeId(),
                 gauges.address(),
                 gauges.sqlAddress(),
                 reached.authority(),
@@ -52,6 +55,7 @@ public record CockroachNode(
         String advertised = description.at("/httpAddress/addressField").asText("");
         return new CockroachNode(
                 description.path("nodeId").asInt(),
+                "n" + description.path("nodeId").asInt(),
                 address,
                 sql.isEmpty() ? address : sql,
                 httpAddress(arguments, hostOf(address), advertised),
@@ -67,8 +71,30 @@ public record CockroachNode(
                                 && KeyPermissionRule.isLiftedBy(pair[1])));
     }
 
-    public String name() {
-        return "n" + id;
+    /** Returns a node that cannot be asked, from its command line. Without that, only its first address is known. */
+    public static CockroachNode named(String name, String address, List<String> arguments) {
+        String sqlPort = Stream.of("advertise-sql-addr", "sql-addr")
+                .map(each -> flag(arguments, each))
+                .filter(each -> each.matches(".*:\\d+"))
+                .map(each -> each.replaceFirst(".*:", ":"))
+                .findFirst()
+                .orElse("");
+        return new CockroachNode(
+                0,
+                name,
+                address,
+                sqlPort.isEmpty() ? address : hostOf(address) + sqlPort,
+                arguments.isEmpty() ? "" : httpAddress(arguments, hostOf(address), ""),
+                flag(arguments, "certs-dir"),
+                Map.of(),
+                "",
+                NodeIdentity.of(arguments),
+                false);
+    }
+
+    /** Returns whether both stand for one node, by its ID or by its address. */
+    public boolean isSameAs(CockroachNode other) {
+        return (id != 0 && id == other.id) || address.equals(other.address);
     }
 
     /** Returns the host that its peers dial, and so the one that its certificate must name. */
@@ -79,6 +105,7 @@ public record CockroachNode(
     public CockroachNode reachedAt(Endpoint endpoint, NodeMetrics fresh) {
         return new CockroachNode(
                 id,
+                name,
                 address,
                 sqlAddress,
                 endpoint.authority(),

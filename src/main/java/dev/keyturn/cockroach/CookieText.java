@@ -1,8 +1,8 @@
 package dev.keyturn.cockroach;
 
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.file.InputFiles;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;

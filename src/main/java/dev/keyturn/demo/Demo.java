@@ -2,11 +2,11 @@ package dev.keyturn.demo;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.keyturn.base.AtomicFiles;
 import dev.keyturn.base.ErrorCode;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.file.AtomicFiles;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.cluster.route.HostRule;
 import dev.keyturn.cluster.saved.SavedConsul;
 import dev.keyturn.consul.service.Esm;

@@ -11,6 +11,7 @@ import dev.keyturn.base.Durations;
 import dev.keyturn.base.Secret;
 import dev.keyturn.demo.SimulatedCall.Refused;
 import dev.keyturn.demo.SimulatedCall.Reply;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -35,6 +36,9 @@ final class SimulatedAcls {
     private final Map<String, ObjectNode> policiesAndRoles = new HashMap<>();
     private final Map<String, List<MatchResult>> parsed = new HashMap<>();
     private long index;
+
+    /** New tokens are dated by this. */
+    Clock clock = Clock.systemUTC();
 
     SimulatedAcls(Secret management, Instant created) {
         define(object().put("ID", MANAGEMENT)
@@ -81,7 +85,7 @@ final class SimulatedAcls {
                     .toList());
         }
         if (call.path().equals("acl/token")) {
-            return Reply.of(create((ObjectNode) call.json(), Instant.now()));
+            return Reply.of(create((ObjectNode) call.json(), clock.instant()));
         }
         if (call.path().matches("acl/(policy|role)")) {
             return Reply.of(define((ObjectNode) call.json()));

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.keyturn.base.AtomicFiles;
 import dev.keyturn.base.Durations;
-import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.file.AtomicFiles;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.net.tls.IdentityKeyManager;
 import dev.keyturn.pki.file.CertifiedKey;
 import java.io.File;

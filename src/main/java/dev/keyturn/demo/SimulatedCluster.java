@@ -17,6 +17,7 @@ import dev.keyturn.pki.issue.InMemoryCa;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.cert.X509Certificate;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -106,6 +107,11 @@ public final class SimulatedCluster implements AutoCloseable {
                 .asText());
     }
 
+    /** Has the servers date new tokens by that clock. */
+    public synchronized void follow(Clock clock) {
+        acls.clock = clock;
+    }
+
     public void inject(SimulatedCall.Fault next) {
         fault = next;
     }
@@ -182,7 +188,7 @@ public final class SimulatedCluster implements AutoCloseable {
     }
 
     /** Adds a service whose token was deleted by hand. Its check has since run out, or somebody took it out of the catalog. */
-    synchronized void addGhost(String node, String id, String name, boolean hidden) {
+    public synchronized void addGhost(String node, String id, String name, boolean hidden) {
         configureService(node, passing(id, name));
         SimulatedAgent agent = agent(node);
         agent.registered.register(

@@ -134,7 +134,7 @@ abstract sealed class RepairAction implements AutoCloseable
 
     /** Returns the description of the token with which a quarantine of that registration begins. */
     String quarantineDescription(String registration) {
-        return "Keyturn's quarantine of " + registration + " on " + node;
+        return AclToken.QUARANTINE_OF + registration + " on " + node;
     }
 
     List<AclToken> quarantineTokens() {

@@ -2,6 +2,7 @@ package dev.keyturn.ghost;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
@@ -34,6 +35,11 @@ final class ReregisterRepair extends RepairAction {
                     ErrorCode.KEYTURN_LACKS_RIGHTS,
                     "Keyturn's token lacks acl:write, so it cannot read that token's secret",
                     "connect with a token whose policy has acl = \"write\"");
+        }
+        if (token.token().isTemporary()) {
+            throw new BadInputException(
+                    "Keyturn made that token for a short while and will delete it, which would leave a ghost again",
+                    "choose the service's own token, or create one");
         }
         CatalogComparison main = main();
         if (isAgentMissing()) {

@@ -11,7 +11,9 @@ import java.util.stream.Stream;
 
 /**
  * Replaces a certificate file and its key on a node. The next key waits beside them until {@link #install}, which can be undone
- * until {@link #settle}.
+ * until {@link #settle}. Both may be in one file.
+ *
+ * @param key empty to replace the certificate alone
  */
 public record CertAndKeyFiles(Host host, String certificate, String key) {
     private static final String SCRIPT = Host.script("pair.sh");
@@ -70,19 +72,17 @@ public record CertAndKeyFiles(Host host, String certificate, String key) {
         write("delete_kept", List.of(tag), new byte[0]);
     }
 
-    /** Tells which files two pairs on a node have in common, by whatever paths. */
-    public enum Overlap {
-        NONE,
-        ONE_FILE,
-        BOTH_FILES
+    /** Holds the inode numbers of the two files, which are equal by whatever path, and on every machine that mounts them. */
+    public record Inodes(String certificate, String key) {}
+
+    public Inodes inodes() {
+        ScriptOutput answers = call("say_inodes", List.of(), new byte[0]);
+        return new Inodes(answers.text("certificate"), answers.text("key"));
     }
 
-    public Overlap overlapWith(String otherCertificate, String otherKey) {
-        ScriptOutput answers = call("compare_pair", List.of(otherCertificate, otherKey), new byte[0]);
-        long shared = Stream.of("same-certificate", "same-key")
-                .flatMap(word -> answers.find(word).stream())
-                .count();
-        return shared == 0 ? Overlap.NONE : shared == 1 ? Overlap.ONE_FILE : Overlap.BOTH_FILES;
+    /** Signs the SHA-256 of the content with a key that is in use. */
+    public byte[] signWith(String path, byte[] content) {
+        return call("sign_with", List.of(path), content).bytes("signature").orElse(new byte[0]);
     }
 
     public void putBack() {

@@ -1,11 +1,11 @@
 package dev.keyturn.host;
 
-import dev.keyturn.base.AtomicFiles;
 import dev.keyturn.base.ErrorCode;
-import dev.keyturn.base.InputFiles;
-import dev.keyturn.base.InputLimit;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.WriteObserver;
+import dev.keyturn.base.file.AtomicFiles;
+import dev.keyturn.base.file.InputFiles;
+import dev.keyturn.base.file.InputLimit;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -2,9 +2,9 @@ package dev.keyturn.host;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.keyturn.base.AtomicFiles;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.base.file.AtomicFiles;
+import dev.keyturn.base.file.InputFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

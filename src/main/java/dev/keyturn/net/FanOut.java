@@ -19,7 +19,7 @@ import java.util.function.Predicate;
 
 /** Does the same work for many nodes, a bounded number at a time. */
 public final class FanOut {
-    private static final int WIDTH = 32;
+    public static final int WIDTH = 32;
 
     /** A trial fans out several times a second, so the threads are used again. They have no limit, since work may fan out in turn. */
     private static final Executor THREADS = Executors.newCachedThreadPool(Threads.named("fan-out"));

@@ -11,6 +11,8 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.consul.kv.ClaimApi;
 import dev.keyturn.pki.file.Certificates;
+import dev.keyturn.procedure.model.State;
+import dev.keyturn.procedure.model.Status;
 import dev.keyturn.store.Preferences;
 import java.time.Clock;
 import java.util.ArrayList;
@@ -24,6 +26,9 @@ import java.util.logging.Logger;
 
 /** Tells colleagues' workstations, through Consul's KV, what this one is rotating. Where that cannot be done, the work goes on. */
 public final class Claims {
+    /** A claim on the gossip key has this in place of a token. */
+    public static final String GOSSIP_KEY = "gossip-key";
+
     private static final Logger LOG = Logger.getLogger(Claims.class.getName());
 
     private final Procedures procedures;
@@ -70,8 +75,8 @@ public final class Claims {
     public static Blocker blocker(ClaimApi.Claim claim) {
         return new Blocker(
                 ErrorCode.COLLEAGUE_ROTATING,
-                claim.who() + " is rotating this token (" + claim.id() + ", " + claim.phase() + " as of "
-                        + PlainText.time(claim.updated()) + ")",
+                claim.who() + " is rotating " + (claim.tokens().contains(GOSSIP_KEY) ? "the gossip key" : "this token")
+                        + " (" + claim.id() + ", " + claim.phase() + " as of " + PlainText.time(claim.updated()) + ")",
                 "ask them; if that rotation has been given up, clear its record under Rotations, or with: keyturn rotation clear "
                         + PlainText.shellWord(claim.id()));
     }

@@ -4,13 +4,15 @@ package dev.keyturn.procedure;
 public enum Event {
     STARTED("rotation-started", "began"),
     PAUSED("rotation-paused", "paused"),
+    WAITING("rotation-waiting", "waiting"),
+    APPROVED("rotation-approved", "approved"),
     RESUMED("rotation-resumed", "resumed"),
     DONE("rotation-done", "done"),
     ROLLBACK_STARTED("rollback-started", "began to roll back"),
     ROLLED_BACK("rotation-rolled-back", "rolled back"),
     FORGOTTEN("rotation-forgotten", "forgotten");
 
-    final String action;
+    public final String action;
     final String words;
 
     Event(String action, String words) {

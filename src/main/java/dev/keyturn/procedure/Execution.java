@@ -5,17 +5,27 @@ import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Deadline;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.procedure.model.Caller;
+import dev.keyturn.procedure.model.Journal;
+import dev.keyturn.procedure.model.Pause;
+import dev.keyturn.procedure.model.PauseException;
+import dev.keyturn.procedure.model.ProgressListener;
+import dev.keyturn.procedure.model.Resumption;
+import dev.keyturn.procedure.model.Status;
+import dev.keyturn.procedure.model.TrialProgress;
 import dev.keyturn.store.Preferences;
 import dev.keyturn.store.Transaction;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.logging.Level;
 import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One procedure while this Keyturn is at work on it. An intent is on disk before the step that it announces. A result may
@@ -31,6 +41,11 @@ public final class Execution<J extends Journal<J>> {
     private final Cancellation cancellation;
     private final Resumption resumption;
     private final J atStart;
+
+    /** A procedure and its members share this for as long as they run. */
+    private final String drive;
+
+    private final AtomicInteger waitingResults = new AtomicInteger();
     private volatile ProgressListener listener;
     private volatile J journal;
     private Deadline nextSave = Deadline.after(RESULT_INTERVAL);
@@ -42,8 +57,10 @@ public final class Execution<J extends Journal<J>> {
             J journal,
             Resumption resumption,
             ProgressListener listener,
-            Cancellation cancellation) {
+            Cancellation cancellation,
+            String drive) {
         this.procedure = procedure;
+        this.drive = drive;
         this.preferences = preferences;
         this.clock = clock;
         this.atStart = journal;
@@ -77,7 +94,8 @@ public final class Execution<J extends Journal<J>> {
                         listener.watching(trial);
                     }
                 },
-                cancellation);
+                cancellation,
+                drive);
     }
 
     public J journal() {
@@ -111,21 +129,22 @@ public final class Execution<J extends Journal<J>> {
 
     /** Makes the change now. It is on disk when this returns, and nothing has changed if this throws. */
     public synchronized void commit(Change<J> change) {
-        J next = change.edit().apply(journal);
-        preferences.update(draft -> {
-            change.alongside().accept(draft);
-            procedure.save(draft, next);
-        });
-        journal = next;
-        nextSave = Deadline.after(RESULT_INTERVAL);
-        listener.changed(status());
+        commit(change, null);
     }
 
     /**
      * Notes a result. It is written with the next commit, or now if the last write was over a second ago. A failure to write
      * is left for that commit to report, so that it cannot keep a step from being undone.
      */
-    public synchronized void record(UnaryOperator<J> result) {
+    public void record(UnaryOperator<J> result) {
+        waitingResults.incrementAndGet();
+        synchronized (this) {
+            waitingResults.decrementAndGet();
+            note(result);
+        }
+    }
+
+    private void note(UnaryOperator<J> result) {
         journal = result.apply(journal);
         // The members of a batch share one store, and so one pace.
         if (nextSave.hasPassed() && preferences.isQuietFor(RESULT_INTERVAL)) {
@@ -136,13 +155,24 @@ public final class Execution<J extends Journal<J>> {
                 LOG.log(Level.WARNING, "a result could not be journalled", e);
             }
         }
-        listener.changed(status());
+        // Drawing a thousand rows for each of a thousand results would cost more than the work, so the last in line
+        // tells of all.
+        if (waitingResults.get() == 0) {
+            listener.changed(status());
+        }
     }
 
     /** Returns an entry for the activity log, to be written alongside the change that it tells of. */
     public Consumer<Transaction> activity(String action, String message) {
-        return draft ->
-                Activity.add(draft, new Activity.Entry(time(), journal.cluster(), action, message, journal.id()));
+        return draft -> Activity.add(
+                draft,
+                new Activity.Entry(
+                        time(),
+                        journal.cluster(),
+                        action,
+                        message,
+                        journal.id(),
+                        resumption.caller() == null ? null : resumption.caller().author()));
     }
 
     /** Runs a step, and returns the pause that its failure calls for. Not even running out of memory gets past this. */
@@ -170,6 +200,16 @@ public final class Execution<J extends Journal<J>> {
         move(Event.PAUSED, new Journal.Position(journal.reverse(), false, pause), change);
     }
 
+    /** Records an event that leaves it where it is. */
+    public void mark(Event event, Change<J> change) {
+        move(event, new Journal.Position(journal.reverse(), journal.isFinished(), journal.pause()), change);
+    }
+
+    /** Returns the time after which no token may be deleted on trial, if there is one. */
+    public Optional<Instant> closingTime() {
+        return Optional.ofNullable(resumption.caller()).map(Caller::until);
+    }
+
     public void resume(Change<J> change) {
         move(Event.RESUMED, new Journal.Position(journal.reverse(), false, null), change);
     }
@@ -190,7 +230,10 @@ public final class Execution<J extends Journal<J>> {
     }
 
     void forget(String remark) {
-        preferences.update(entry(Event.FORGOTTEN, journal, remark).andThen(draft -> procedure.remove(draft, journal)));
+        preferences.update(entry(Event.FORGOTTEN, journal, remark).andThen(draft -> {
+            Records.keep(draft, procedure.status(journal, draft));
+            procedure.remove(draft, journal);
+        }));
     }
 
     Status status() {
@@ -203,10 +246,34 @@ public final class Execution<J extends Journal<J>> {
 
     private synchronized void move(Event event, Journal.Position position, Change<J> change) {
         J next = change.edit().apply(journal).at(position, time());
-        commit(new Change<>(before -> next, change.alongside().andThen(entry(event, next, change.remark())), ""));
+        commit(
+                new Change<>(before -> next, change.alongside().andThen(entry(event, next, change.remark())), ""),
+                event);
     }
 
     private Consumer<Transaction> entry(Event event, J after, String remark) {
         return activity(procedure.action(event, after), procedure.message(event, after) + remark);
+    }
+
+    /** Evidence is written at each event and wherever a procedure stops, and not at each step, whose write it would double. */
+    private synchronized void commit(Change<J> change, @Nullable Event event) {
+        J next = change.edit().apply(journal);
+        boolean stops = (next.isFinished() && !journal.isFinished())
+                || (next.pause() != null && journal.pause() == null)
+                || event == Event.WAITING;
+        preferences.update(draft -> {
+            change.alongside().accept(draft);
+            procedure.save(draft, next);
+            if (event != null || next.isFinished() || next.pause() != null) {
+                Status status = procedure.status(next, draft);
+                Records.keep(draft, status);
+                if (stops) {
+                    Records.tell(draft, status, time(), drive);
+                }
+            }
+        });
+        journal = next;
+        nextSave = Deadline.after(RESULT_INTERVAL);
+        listener.changed(status());
     }
 }

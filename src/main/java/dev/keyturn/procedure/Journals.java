@@ -3,6 +3,7 @@ package dev.keyturn.procedure;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.procedure.model.Journal;
 import dev.keyturn.store.Section;
 import dev.keyturn.store.Sections;
 import dev.keyturn.store.Table;

@@ -1,6 +1,9 @@
 package dev.keyturn.procedure;
 
 import dev.keyturn.cluster.live.ConsulCluster;
+import dev.keyturn.procedure.model.ProgressListener;
+import dev.keyturn.procedure.model.Status;
+import dev.keyturn.procedure.model.TrialProgress;
 import java.util.Optional;
 import java.util.function.Consumer;
 

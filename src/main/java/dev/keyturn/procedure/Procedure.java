@@ -1,5 +1,9 @@
 package dev.keyturn.procedure;
 
+import dev.keyturn.procedure.model.Journal;
+import dev.keyturn.procedure.model.Pause;
+import dev.keyturn.procedure.model.Plan;
+import dev.keyturn.procedure.model.Status;
 import dev.keyturn.store.Sections;
 import dev.keyturn.store.Table;
 import dev.keyturn.store.Transaction;

@@ -2,11 +2,19 @@ package dev.keyturn.procedure;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.keyturn.activity.Evidence;
 import dev.keyturn.base.BlockedException;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.NotChecked;
+import dev.keyturn.procedure.model.Journal;
+import dev.keyturn.procedure.model.Pause;
+import dev.keyturn.procedure.model.Plan;
+import dev.keyturn.procedure.model.ProgressListener;
+import dev.keyturn.procedure.model.Resumption;
+import dev.keyturn.procedure.model.State;
+import dev.keyturn.procedure.model.Status;
 import dev.keyturn.store.Preferences;
 import dev.keyturn.store.Sections;
 import dev.keyturn.store.Transaction;
@@ -27,9 +35,11 @@ import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
 import java.util.function.BiPredicate;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Starts, resumes, rolls back and forgets procedures of every kind. A call that runs one blocks until it ends or pauses,
@@ -97,10 +107,14 @@ public final class Procedures {
         return start(kind, plan, new Call(options, listener, cancellation));
     }
 
-    /** Goes on in the direction that it has. One with nothing left to do is returned as it is. */
+    /** Goes on in the direction that it has. One with nothing to do, or nothing yet, is returned as it is. */
     public Status resume(String id, Resumption resumption, ProgressListener listener, Cancellation cancellation) {
         Status known = choose(id);
-        return known.hasWorkFor(resumption)
+        boolean early = known.state() == State.WAITING
+                && resumption.added().isEmpty()
+                && resumption.trial() == null
+                && known.due().filter(due -> !due.isAfter(clock.instant())).isEmpty();
+        return known.hasWorkFor(resumption) && !early
                 ? goOn(kindOf(known), known, false, new Call(resumption, listener, cancellation))
                 : known;
     }
@@ -157,6 +171,7 @@ public final class Procedures {
             preferences.update(draft -> {
                 List<Instant> due = new ArrayList<>(List.of(clock.instant().plus(Duration.ofDays(365))));
                 kinds.forEach(kind -> tidy(kind, draft).ifPresent(due::add));
+                Evidence.tidy(draft, clock.instant());
                 Journals.tidyAt(draft, Collections.min(due));
             });
         }
@@ -167,7 +182,8 @@ public final class Procedures {
         Set<String> given = new HashSet<>();
         Iterator<String> ids = Stream.generate(
                         () -> UUID.randomUUID().toString().substring(0, ID_LENGTH))
-                .filter(id -> kinds.stream()
+                .filter(id -> Evidence.find(preferences, id).isEmpty()
+                        && kinds.stream()
                                 .allMatch(kind ->
                                         preferences.find(kind.table(), id).isEmpty())
                         && given.add(id))
@@ -201,6 +217,12 @@ public final class Procedures {
         Change<J> first = Change.<J>none()
                 .with(draft -> requireSaved.accept(draft, beginning.journal().cluster()))
                 .with(beginning.alongside())
+                .with(draft -> Evidence.accept(
+                        draft,
+                        beginning.journal().id(),
+                        plan.blockers().stream()
+                                .map(each -> new Evidence.Accepted(each.code().word(), each.message()))
+                                .toList()))
                 .remarking(accepted.isEmpty() ? "" : "; accepted " + accepted);
         return drive(kind, beginning.journal(), beginning::journal, call, (execution, steps) -> {
             execution.start(first);
@@ -215,11 +237,13 @@ public final class Procedures {
             if (back ? status.state() == State.ROLLED_BACK : !status.hasWorkFor(call.resumption)) {
                 return false;
             }
+            Consumer<Transaction> accepted =
+                    draft -> Evidence.accept(draft, status.id(), acceptedAt(status.pause(), call.resumption));
             if (back && !execution.journal().reverse()) {
                 requireRollbackPossible(kind, status);
-                execution.turnBack(steps.turnBack(call.resumption));
+                execution.turnBack(steps.turnBack(call.resumption).with(accepted));
             } else {
-                execution.resume(steps.resume(call.resumption));
+                execution.resume(steps.resume(call.resumption).with(accepted));
             }
             return true;
         });
@@ -301,7 +325,15 @@ public final class Procedures {
     }
 
     private <J extends Journal<J>> Execution<J> execution(Procedure<?, J> kind, J journal, Call call) {
-        return new Execution<>(kind, preferences, clock, journal, call.resumption, call.listener, call.cancellation);
+        return new Execution<>(
+                kind,
+                preferences,
+                clock,
+                journal,
+                call.resumption,
+                call.listener,
+                call.cancellation,
+                UUID.randomUUID().toString());
     }
 
     private Procedure<?, ?> kindOf(Status status) {
@@ -329,5 +361,13 @@ public final class Procedures {
 
     private static <J extends Journal<J>> Optional<Status> find(Procedure<?, J> kind, String id, Sections sections) {
         return sections.find(kind.table(), id).map(journal -> kind.status(journal, sections));
+    }
+
+    private static List<Evidence.Accepted> acceptedAt(@Nullable Pause pause, Resumption resumption) {
+        return Stream.concat(resumption.overruled().stream(), resumption.accepted().stream())
+                .sorted()
+                .map(code -> new Evidence.Accepted(
+                        code.word(), pause != null && pause.code() == code ? pause.message() : code.consequence()))
+                .toList();
     }
 }

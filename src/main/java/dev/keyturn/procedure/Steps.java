@@ -1,6 +1,8 @@
 package dev.keyturn.procedure;
 
 import dev.keyturn.base.NotChecked;
+import dev.keyturn.procedure.model.Plan;
+import dev.keyturn.procedure.model.Resumption;
 import java.util.List;
 import java.util.Optional;
 

@@ -1,4 +1,4 @@
-/** Plans, runs, pauses, resumes and rolls back every procedure, and gives both front ends one model of it. */
+/** Plans, runs, pauses, resumes and rolls back every procedure. */
 @NullMarked
 package dev.keyturn.procedure;
 

@@ -1,7 +1,7 @@
 package dev.keyturn.store;
 
-import dev.keyturn.base.AtomicFiles;
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.file.AtomicFiles;
 import dev.keyturn.store.file.Envelope;
 import dev.keyturn.store.file.PassphraseKey;
 import dev.keyturn.store.file.StateFolder;

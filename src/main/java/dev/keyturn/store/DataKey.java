@@ -14,7 +14,7 @@ import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 import org.bouncycastle.util.Pack;
 
-/** The random key that names, seals and fingerprints the rows, as docs/preferences.md lays it out. */
+/** The random key that names, seals and fingerprints the rows, as docs/formats.md lays it out. */
 final class DataKey {
     static final int BYTES = 32;
     private static final int SALT_BYTES = 32;

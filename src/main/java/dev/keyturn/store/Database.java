@@ -3,10 +3,10 @@ package dev.keyturn.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.keyturn.base.AtomicFiles;
 import dev.keyturn.base.ErrorCode;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.file.AtomicFiles;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.store.file.FileLease;
 import dev.keyturn.store.file.PreferencesException;
 import dev.keyturn.store.file.StateFolder;

@@ -3,11 +3,11 @@ package dev.keyturn.store;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.keyturn.base.AtomicFiles;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.WriteObserver;
+import dev.keyturn.base.file.AtomicFiles;
 import dev.keyturn.store.file.Envelope;
 import dev.keyturn.store.file.FileLease;
 import dev.keyturn.store.file.PassphraseKey;
@@ -30,7 +30,7 @@ final class Migration {
         StateFolder folder = files.folder;
         Envelope envelope = files.formatOne();
         PassphraseKey key = envelope.unlock(passphrase);
-        Transaction draft = new Transaction(Snapshot.empty(folder.database(), key));
+        Transaction draft = new Transaction(Snapshot.empty(folder.database(), key), null);
         StoredJson.sections(folder.preferences(), envelope.open(key))
                 .properties()
                 .forEach(section -> convert(draft, section.getKey(), section.getValue()));

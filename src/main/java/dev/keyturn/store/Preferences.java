@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** The unlocked preferences. Any number of threads and processes may use one folder at once and lose no update. */
 public final class Preferences implements Sections {
@@ -28,6 +29,7 @@ public final class Preferences implements Sections {
     private final WriteObserver writes;
     private final WriteGroups groups = new WriteGroups();
     private volatile Snapshot latest;
+    private volatile @Nullable Author author;
     private volatile boolean committing;
     private volatile Optional<String> spareWarning = Optional.empty();
     private volatile Consumer<String> warnings = text -> {};
@@ -63,6 +65,11 @@ public final class Preferences implements Sections {
 
     public StateFolder folder() {
         return files.folder;
+    }
+
+    /** Names the author of the changes that follow. */
+    public void actAs(Author next) {
+        author = next;
     }
 
     /** The listener is told, now or later, when writes begin to succeed without their spare copy. It must not block. */
@@ -129,7 +136,7 @@ public final class Preferences implements Sections {
         PassphraseKey key = PassphraseKey.fresh(next, work);
         try (FileLease lock = files.lock()) {
             restorer.offering(() -> {
-                Transaction draft = new Transaction(current());
+                Transaction draft = new Transaction(current(), author);
                 alongside.accept(draft);
                 CacheFile.removeAll(folder());
                 return writes.around("preferences", () -> commit(Snapshot.changeOf(draft, key)));
@@ -178,7 +185,7 @@ public final class Preferences implements Sections {
     private WriteGroups.Opening openForWriting(Deadline deadline) {
         FileLease lock = files.lock(deadline.remaining());
         try {
-            return new WriteGroups.Opening(lock, new Transaction(current()), draft -> {
+            return new WriteGroups.Opening(lock, new Transaction(current(), author), draft -> {
                 writes.around("preferences", () -> commit(Snapshot.changeOf(draft)));
             });
         } catch (RuntimeException | Error e) {
@@ -205,7 +212,7 @@ public final class Preferences implements Sections {
     }
 
     private Transaction newest() {
-        return groups.pending().orElseGet(() -> new Transaction(current()));
+        return groups.pending().orElseGet(() -> new Transaction(current(), author));
     }
 
     private Snapshot current() {

@@ -1,10 +1,10 @@
 package dev.keyturn.store;
 
-import dev.keyturn.base.AtomicFiles;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.ErrorCode;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.file.AtomicFiles;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.store.file.Envelope;
 import dev.keyturn.store.file.FileLease;
 import dev.keyturn.store.file.PreferencesException;

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The preferences inside an update. All its changes are written together, or none is. */
 public final class Transaction implements Sections {
@@ -14,10 +15,17 @@ public final class Transaction implements Sections {
     final Snapshot base;
     final Rows removed = new Rows();
     final Rows added = new Rows();
+    private final @Nullable Author author;
     private boolean changed;
 
-    Transaction(Snapshot base) {
+    Transaction(Snapshot base, @Nullable Author author) {
         this.base = base;
+        this.author = author;
+    }
+
+    /** Returns who has opened the preferences, if that is known. */
+    public @Nullable Author author() {
+        return author;
     }
 
     @Override
@@ -86,7 +94,7 @@ public final class Transaction implements Sections {
     }
 
     Transaction copy() {
-        Transaction copy = new Transaction(base);
+        Transaction copy = new Transaction(base, author);
         removed.all().forEach(copy.removed::add);
         added.all().forEach(copy.added::add);
         return copy;

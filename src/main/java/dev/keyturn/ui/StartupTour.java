@@ -1,6 +1,7 @@
 package dev.keyturn.ui;
 
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.ui.session.Page;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -8,7 +9,6 @@ import java.util.stream.Stream;
 import javafx.application.Platform;
 import javafx.event.ActionEvent;
 import javafx.scene.control.ButtonBase;
-import javafx.scene.control.Toggle;
 import javafx.stage.Window;
 
 /** Waits for the window, visits every view and closes it. */
@@ -18,18 +18,9 @@ public final class StartupTour {
     private StartupTour() {}
 
     public static void walk() {
-        Stream.of(
-                        "overviewTab",
-                        "tokensTab",
-                        "rotationsTab",
-                        "servicesTab",
-                        "authoritiesTab",
-                        "expiryTab",
-                        "joinTab",
-                        "activityTab",
-                        "settingsTab",
-                        "add-cluster",
-                        "lock")
+        Stream.concat(
+                        Stream.of(Page.values()).map(page -> page.word() + "Tab"),
+                        Stream.of("tokensTab", "batch", "close", "add-cluster", "lock"))
                 .forEach(id -> {
                     if (!Cancellation.never().waitUntil(PATIENCE, () -> press(id))) {
                         throw new IllegalStateException("no " + id + " appeared");
@@ -48,12 +39,7 @@ public final class StartupTour {
                                             Stream.ofNullable(window.getScene().lookup("#" + id)))
                                     .findFirst()
                                     .map(node -> {
-                                        ButtonBase button = (ButtonBase) node;
-                                        if (button instanceof Toggle tab) {
-                                            tab.setSelected(true);
-                                        } else {
-                                            button.getOnAction().handle(new ActionEvent());
-                                        }
+                                        ((ButtonBase) node).getOnAction().handle(new ActionEvent());
                                         return true;
                                     })
                                     .orElse(false),

@@ -135,19 +135,24 @@ follow() {
 }
 
 # LIMIT PATH: one file, and what would stand in the way of replacing it.
-# shellcheck disable=SC3067 # Every shell in use has -O.
 read_one() {
     follow "$2"
     [ ! -f "$target" ] || [ ! -r "$target" ] || is_larger "$target" "$1" || say version "$2" "$(version_of "$target")"
     say_file "$2" "$1"
+    say_obstacle "$2"
+}
+
+# PATH, which has been followed.
+# shellcheck disable=SC3067 # Every shell in use has -O.
+say_obstacle() {
     if [ ! -d "$folder" ]; then
-        say obstacle "$2" "the folder $folder does not exist"
+        say obstacle "$1" "the folder $folder does not exist"
     elif [ ! -w "$folder" ]; then
-        say obstacle "$2" "the folder $folder is not writable for $(id -un)"
+        say obstacle "$1" "the folder $folder is not writable for $(id -un)"
     elif [ -e "$target" ] && [ ! -O "$target" ] && [ "$(id -u)" != 0 ]; then
-        say obstacle "$2" "it belongs to another user, and $(id -un) could not keep that owner"
+        say obstacle "$1" "it belongs to another user, and $(id -un) could not keep that owner"
     elif [ -f "$target" ] && is_frozen; then
-        say obstacle "$2" 'it is immutable, or mounted read-only'
+        say obstacle "$1" 'it is immutable, or mounted read-only'
     fi
 }
 

@@ -13,9 +13,9 @@ import dev.keyturn.base.Secret;
 import dev.keyturn.base.Ticker;
 import dev.keyturn.base.WriteObserver;
 import dev.keyturn.cert.inventory.source.WatchList;
+import dev.keyturn.cert.journal.CertRotation;
+import dev.keyturn.cert.journal.CertStatus;
 import dev.keyturn.cert.nodes.CertNode;
-import dev.keyturn.cert.renewal.CertRotation;
-import dev.keyturn.cert.renewal.CertStatus;
 import dev.keyturn.cluster.route.HostRule;
 import dev.keyturn.cluster.saved.SavedCockroach;
 import dev.keyturn.cluster.saved.SavedConsul;
@@ -25,8 +25,8 @@ import dev.keyturn.join.token.JoinRecords;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.pki.file.CertifiedKey;
 import dev.keyturn.pki.x509.Cert;
-import dev.keyturn.procedure.State;
-import dev.keyturn.procedure.Status;
+import dev.keyturn.procedure.model.State;
+import dev.keyturn.procedure.model.Status;
 import dev.keyturn.store.Preferences;
 import dev.keyturn.store.file.StateFolder;
 import dev.keyturn.token.holder.CommandHolder;
@@ -101,7 +101,7 @@ class StoredFormatTest {
         RotationRecords records = workspace.rotations().records();
         Rotation done = records.all().get(0);
         assertThat(done).hasNoNullFieldsOrPropertiesExcept("pause", "baseline");
-        assertThat(done.terms()).hasNoNullFieldsOrPropertiesExcept("trial", "datacenter", "batch", "grants");
+        assertThat(done.terms()).hasNoNullFieldsOrPropertiesExcept("trial", "datacenter", "batch", "grants", "grace");
         assertThat(done.rollbackUntil()).contains(then.instant().plus(Rotation.ROLLBACK_PERIOD));
         assertThat(records.all().stream().map(Rotation::id).filter(records::isRevealed))
                 .containsExactly(done.id());
@@ -179,7 +179,7 @@ class StoredFormatTest {
                 .contains("systemctl reload consul");
         CertRotation renewal = workspace.renewals().records().all().get(0);
         assertThat(renewal)
-                .hasNoNullFieldsOrPropertiesExcept("succession", "pause")
+                .hasNoNullFieldsOrPropertiesExcept("succession", "pause", "aftermath")
                 .returns(State.DONE, each -> new CertStatus(each).state());
         assertThat(renewal.request().moreHosts()).containsExactly("www.example.com");
         assertThat(renewal.request().lifetime()).isEqualTo(Duration.ofDays(90));
@@ -187,7 +187,7 @@ class StoredFormatTest {
         assertThat(renewal.node(renewal.sites().get(0)).issued()).hasSize(1);
 
         CertRotation rollover = workspace.renewals().records().rollover("lab").orElseThrow();
-        assertThat(rollover).hasNoNullFieldsOrProperties().returns(4, CertRotation::step);
+        assertThat(rollover).hasNoNullFieldsOrPropertiesExcept("aftermath").returns(4, CertRotation::step);
         assertThat(rollover.pause().code()).isEqualTo(ErrorCode.OUTSIDE_CLIENTS);
         assertThat(rollover.marks()).contains(CertRotation.Mark.NEW_SIGNS);
         assertThat(rollover.request().accepted()).contains(ErrorCode.CLUSTER_UNHEALTHY);

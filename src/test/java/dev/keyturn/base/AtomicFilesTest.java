@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.keyturn.base.file.AtomicFiles;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.Shell;
 import java.io.IOException;

@@ -10,6 +10,7 @@ import dev.keyturn.lab.Io;
 import dev.keyturn.lab.SearchRoot;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -23,6 +24,9 @@ import java.util.stream.Stream;
 
 /** A scratch folder, the processes that are started in it, and the printing of figures. */
 final class Bench implements AutoCloseable {
+    /** No wait is shorter, so that a busy machine makes a figure worse and does not end the run. */
+    static final Duration PATIENCE = Duration.ofMinutes(15);
+
     static final int ROUNDS = Integer.getInteger("rounds", 5);
 
     final Path image;
@@ -61,14 +65,16 @@ final class Bench implements AutoCloseable {
     }
 
     /** A class of the benchmark on Keyturn's own runtime, with the options that the launcher gives the window. */
-    List<String> onRuntime(Class<?> main) {
+    List<String> onRuntime(Class<?> main, String... arguments) {
         List<String> command =
                 new ArrayList<>(List.of(image.resolve("lib/runtime/bin/java").toString()));
         Pattern.compile("(?<=[ '])(-X(?!X:\\+UseSerialGC)|--enable)[^\\s']+")
-                .matcher(Io.read(image.resolve("bin/keyturn")).replaceAll("compiler=.*", ""))
+                .matcher(Io.read(image.resolve("bin/keyturn")))
                 .results()
                 .forEach(option -> command.add(option.group()));
+        command.add("-Dorg.sqlite.lib.path=" + image.resolve("lib/runtime/lib"));
         command.addAll(List.of("--add-modules", "dev.keyturn", "-cp", classes(), main.getName()));
+        command.addAll(List.of(arguments));
         return command;
     }
 

@@ -2,7 +2,9 @@ package dev.keyturn.bench;
 
 import dev.keyturn.Main;
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.Deadline;
 import dev.keyturn.base.Threads;
+import dev.keyturn.ui.session.Page;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -12,10 +14,13 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javafx.application.Platform;
 import javafx.scene.Node;
+import javafx.scene.control.ButtonBase;
+import javafx.scene.control.ComboBox;
 import javafx.scene.control.Label;
+import javafx.scene.control.MenuBar;
+import javafx.scene.control.MenuItem;
 import javafx.scene.control.TableView;
 import javafx.scene.control.TextField;
-import javafx.scene.control.Toggle;
 import javafx.scene.input.KeyCode;
 import javafx.scene.input.KeyEvent;
 import javafx.scene.input.ScrollEvent;
@@ -35,7 +40,11 @@ public final class BusyUser {
     public static void main(String[] arguments) {
         Threads.start("user", () -> {
             try {
-                work();
+                if (arguments.length == 0) {
+                    browse();
+                } else {
+                    rotateAllAgents();
+                }
                 Runtime.getRuntime().halt(0);
             } catch (RuntimeException e) {
                 System.err.println(e);
@@ -45,8 +54,7 @@ public final class BusyUser {
         Main.main(new String[0]);
     }
 
-    private static void work() {
-        awaitText("#count-warnings", "50,");
+    private static void startProbe() {
         Threads.start("probe", () -> {
             while (true) {
                 long asked = System.nanoTime();
@@ -54,8 +62,48 @@ public final class BusyUser {
                 Cancellation.never().pause(Duration.ofMillis(2));
             }
         });
-        visit("#tokensTab", "#count", "10,000");
+    }
+
+    /** Prints the longest stall, the seconds, and the result. */
+    private static void rotateAllAgents() {
+        await(
+                "the tokens' count",
+                () -> find("#count-tokens") instanceof Label count
+                        && count.getText().matches("[\\d,]+"));
+        startProbe();
+        press(() -> ((MenuBar) find(".menu-bar"))
+                .getMenus().stream()
+                        .flatMap(menu -> menu.getItems().stream())
+                        .filter(item -> "Rotate several tokens\u2026".equals(item.getText()))
+                        .forEach(MenuItem::fire));
+        press(() -> {
+            ((TextField) find("#batch-agents")).setText("web-*");
+            ((ComboBox<?>) find("#wizard-trial")).getSelectionModel().selectLast();
+        });
+        Deadline started = Deadline.after(Duration.ZERO);
+        press(() -> ((ButtonBase) find("#next")).fire());
+        awaitText(".plan-summary", "tokens");
+        press(() -> ((ButtonBase) find("#start")).fire());
+        Supplier<String> verdict =
+                () -> find("#verdict") == null ? "" : find("#verdict").getAccessibleText();
+        await("the result", () -> !verdict.get().isEmpty());
+        System.out.println("planning and running a batch\t" + LONGEST.get() / 1_000_000);
+        System.out.println(started.elapsed().toMillis() / 1000.0);
+        System.out.println(onFx(verdict).replace(",", ""));
+    }
+
+    private static void browse() {
+        awaitText("#count-warnings", "50,");
+        startProbe();
+        Cancellation.never().pause(Duration.ofSeconds(2));
         measure("idle", Stream.of(() -> {}));
+        for (Page page : Page.values()) {
+            measure("opening " + page.title(), Stream.of(() -> ((ButtonBase) find("#" + page.word() + "Tab")).fire()));
+        }
+        measure(
+                "going back to each view",
+                Stream.of(Page.values()).map(page -> () -> ((ButtonBase) find("#" + page.word() + "Tab")).fire()));
+        visit("#tokensTab", ".page-header .muted", "10,000");
         measure("scrolling 10,000 tokens", scrolling("#tokenTable .virtual-flow"));
         measure("filtering them", typing("#search", "team 12"));
         measure(
@@ -74,10 +122,7 @@ public final class BusyUser {
     }
 
     private static void visit(String tab, String label, String text) {
-        onFx(() -> {
-            ((Toggle) find(tab)).setSelected(true);
-            return true;
-        });
+        press(() -> ((ButtonBase) find(tab)).fire());
         awaitText(label, text);
         Cancellation.never().pause(Duration.ofSeconds(2));
     }
@@ -131,16 +176,28 @@ public final class BusyUser {
         table.getSortOrder().setAll(List.of(table.getColumns().get(column)));
     }
 
+    private static void press(Runnable input) {
+        onFx(() -> {
+            input.run();
+            return true;
+        });
+    }
+
     private static void awaitText(String label, String text) {
-        if (!Cancellation.never().waitUntil(Duration.ofMinutes(2), () -> {
+        await(
+                label + " saying " + text,
+                () -> find(label) instanceof Label found && found.getText().contains(text));
+    }
+
+    private static void await(String what, Supplier<Boolean> condition) {
+        if (!Cancellation.never().waitUntil(Duration.ofMinutes(30), () -> {
             try {
-                return onFx(() ->
-                        find(label) instanceof Label found && found.getText().contains(text));
+                return onFx(condition);
             } catch (IllegalStateException notStartedYet) {
                 return false;
             }
         })) {
-            throw new IllegalStateException(label + " never said " + text);
+            throw new IllegalStateException(what + " never came");
         }
     }
 

@@ -24,8 +24,13 @@ final class LargeFile {
                         bench.keyturn("cert", "inspect", "--json", "--trust", authority, small),
                         "\"trusted\" : true",
                         10_000));
-        bench.report("cert inspect --json of 10,000 certificates", times[0], "keytool -printcert", times[1], 1);
-        Bench.mention("The same with their issuer, so that each signature is verified", Bench.seconds(times[2]));
+        bench.report("cert inspect --json of 10,000 certificates", times[0], "keytool -printcert", times[1], 0.6);
+        bench.report(
+                "The same with their issuer, so that each signature is verified",
+                times[2],
+                "keytool -printcert",
+                times[1],
+                1);
 
         bench.environment.put("KEYTURN_JAVA_OPTIONS", "-Xmx1g");
         double many = Bench.medians(

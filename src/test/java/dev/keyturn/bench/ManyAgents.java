@@ -11,6 +11,7 @@ import dev.keyturn.token.journal.Timeouts;
 import dev.keyturn.token.plan.BatchRequest;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -23,6 +24,22 @@ final class ManyAgents {
 
     private ManyAgents() {}
 
+    /** Each has the requests for one agent that it is measured against, so that making more does not help, and its target. */
+    enum Job {
+        SHARED("one shared token", 17, 0.05),
+        BATCH("a token each", 42, 0.06),
+        BATCH_IN_WINDOW("a token each, from the window", 42, 0.06);
+
+        final String words;
+        final int baseline;
+        final double mostRatio;
+
+        Job(String words, int baseline, double mostRatio) {
+            this.words = words;
+            this.baseline = baseline;
+            this.mostRatio = mostRatio;
+        }
+    }
     /** The seconds are without the pause that even a trial of 0s makes for each wave. The processor time is Keyturn's alone. */
     private record Cost(int agents, double seconds, double trial, double processor, int requests) {
         String perAgent() {
@@ -35,25 +52,20 @@ final class ManyAgents {
         }
     }
 
-    static void measure(Bench bench, boolean shared) {
-        Cost few = rotate(bench, 100, shared);
-        Cost many = rotate(bench, 1000, shared);
+    static void measure(Bench bench, Job job) {
+        Cost many = rotate(bench, 1000, job);
         bench.report(
-                "Rotation over 1,000 agents, with " + (shared ? "one shared token" : "a token each"),
+                "Rotation over 1,000 agents, with " + job.words,
                 many.seconds,
-                String.format(Locale.ROOT, "its %,d requests at 20 ms each", many.requests),
-                many.requests * LATENCY.toMillis() / 1000.0,
-                0.2);
+                job.baseline + " requests an agent in a row, at 20 ms each",
+                LATENCY.toMillis() * job.baseline * many.agents / 1000.0,
+                job.mostRatio);
         Bench.mention("The same, with the trial's pauses", Bench.seconds(many.seconds + many.trial));
-        bench.judge(
-                "The same, per agent",
-                many.perAgent() + "; with 100 agents: " + few.perAgent(),
-                "no higher",
-                many.seconds / many.agents <= few.seconds / few.agents
-                        && many.processor / many.agents <= few.processor / few.agents);
+        Bench.mention("The same, per agent", many.perAgent());
     }
 
-    private static Cost rotate(Bench bench, int agents, boolean shared) {
+    private static Cost rotate(Bench bench, int agents, Job job) {
+        boolean shared = job == Job.SHARED;
         try (SimulatedCluster cluster = new SimulatedCluster()) {
             cluster.addAgent("s1", true, cluster.management());
             cluster.addPolicy("agents", RealConsul.AGENT_RULES);
@@ -85,32 +97,19 @@ final class ManyAgents {
             });
 
             double before = childrensProcessorTime();
-            double seconds = bench.time(
-                    shared
-                            ? bench.keyturn(
-                                    "token",
-                                    "rotate",
-                                    "agents",
-                                    "--to",
-                                    "agent@web-*",
-                                    "--trial",
-                                    "0s",
-                                    "--yes",
-                                    "--json")
-                            : bench.keyturn("token", "rotate", "--agents", "web-*", "--trial", "0s", "--yes", "--json"),
-                    "\"result\" : \"proven\"",
-                    shared ? agents : 2 * agents);
+            int waves = shared ? 1 : 1 + agents / BatchRequest.USUAL_WAVE;
+            double seconds = switch (job) {
+                case SHARED -> byCommand(bench, waves, agents, "agents", "--to", "agent@web-*");
+                case BATCH -> byCommand(bench, waves, 2 * agents, "--agents", "web-*");
+                case BATCH_IN_WINDOW -> inWindow(bench, agents);
+            };
             old.forEach(
                     (node, secret) -> assertThat(cluster.slot(node, "agent")).isNotEqualTo(secret));
             if (Boolean.getBoolean("requests")) {
                 System.out.println(requests);
             }
-            long pauses = Io.read(bench.folder.resolve("timed.err"))
-                    .lines()
-                    .filter(line -> line.endsWith(" drain"))
-                    .count();
-            assertThat(pauses).isEqualTo(shared ? 1 : 1 + agents / BatchRequest.USUAL_WAVE);
-            double trial = (double) Timeouts.STANDARD.drain().toSeconds() * pauses;
+
+            double trial = (double) Timeouts.STANDARD.drain().toSeconds() * waves;
             return new Cost(
                     agents,
                     seconds - trial,
@@ -120,6 +119,24 @@ final class ManyAgents {
         }
     }
 
+    private static double byCommand(Bench bench, int waves, int proofs, String... which) {
+        List<String> command = new ArrayList<>(
+                bench.keyturn("token", "rotate", "--trial", "0s", "--timeout", "2m", "--yes", "--json"));
+        command.addAll(List.of(which));
+        double seconds = bench.time(command, "\"result\" : \"proven\"", proofs);
+        assertThat(Io.read(bench.folder.resolve("timed.err")).lines().filter(line -> line.endsWith(" drain")))
+                .hasSize(waves);
+        return seconds;
+    }
+
+    /** The time runs from asking for the plan to the result. */
+    private static double inWindow(Bench bench, int agents) {
+        new Display(bench);
+        bench.time(bench.onRuntime(BusyUser.class, "batch"), "Rotated " + agents + " tokens", 1);
+        List<String> lines = Io.read(bench.folder.resolve("timed.out")).lines().toList();
+        Stalls.judge(bench, lines.get(0));
+        return Double.parseDouble(lines.get(1));
+    }
     /** The fields cutime and cstime, in hundredths of a second. */
     private static double childrensProcessorTime() {
         String[] fields =

@@ -7,7 +7,6 @@ import dev.keyturn.lab.Ports;
 import dev.keyturn.pki.file.CertifiedKey;
 import java.net.InetAddress;
 import java.net.Socket;
-import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -60,17 +59,18 @@ final class ManyPorts {
                         "--config.file="
                                 + bench.file(
                                         "blackbox.yml",
-                                        "modules: {tls: {prober: tcp, tcp: {tls: true, preferred_ip_protocol: ip4, tls_config: {ca_file: "
+                                        "modules: {tls: {prober: tcp, timeout: 2m, tcp: {tls: true, preferred_ip_protocol: ip4, tls_config: {ca_file: "
                                                 + authority + "}}}}")));
         IntStream.of(FIRST + PORTS - 1, exporter)
-                .forEach(port -> await().atMost(Duration.ofSeconds(60))
-                        .ignoreExceptions()
+                .forEach(port -> await().ignoreExceptions()
                         .untilAsserted(() -> new Socket(InetAddress.getLoopbackAddress(), port).close()));
 
         List<String> inspect = bench.keyturn(
                 "cert",
                 "inspect",
                 "--json",
+                "--timeout",
+                "2m",
                 "--trust",
                 authority,
                 "--targets-file",
@@ -95,6 +95,6 @@ final class ManyPorts {
         double[] times = Bench.medians(
                 () -> bench.time(inspect, "\"trusted\" : true", PORTS),
                 () -> bench.time(curl, "\nprobe_success 1", PORTS));
-        bench.report("cert inspect of 1,000 TLS ports", times[0], "blackbox exporter, 64 at a time", times[1], 2);
+        bench.report("cert inspect of 1,000 TLS ports", times[0], "blackbox exporter, 64 at a time", times[1], 1);
     }
 }

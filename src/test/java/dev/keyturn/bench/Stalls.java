@@ -2,7 +2,6 @@ package dev.keyturn.bench;
 
 import dev.keyturn.demo.SimulatedCluster;
 import dev.keyturn.lab.Io;
-import java.util.List;
 
 /** Has {@link BusyUser} work a window with 10,000 tokens and 50,000 certificates. */
 final class Stalls {
@@ -18,17 +17,16 @@ final class Stalls {
                     "\"error\"",
                     0);
             bench.time(bench.onRuntime(BusyUser.class), "idle\t", 1);
-            List<String[]> longest = Io.read(bench.folder.resolve("timed.out"))
-                    .lines()
-                    .map(line -> line.split("\t", -1))
-                    .toList();
-            longest.stream()
-                    .skip(1)
-                    .forEach(each -> bench.judge(
-                            "Longest stall of the FX thread: " + each[0],
-                            each[1] + " ms; while idle: " + longest.get(0)[1] + " ms",
-                            "at most 100 ms",
-                            Long.parseLong(each[1]) <= 100));
+            Io.read(bench.folder.resolve("timed.out")).lines().forEach(line -> judge(bench, line));
         }
+    }
+
+    static void judge(Bench bench, String line) {
+        String[] fields = line.split("\t", -1);
+        bench.judge(
+                "Longest stall of the FX thread: " + fields[0],
+                fields[1] + " ms",
+                "under 100 ms",
+                Long.parseLong(fields[1]) < 100);
     }
 }

@@ -47,9 +47,12 @@ final class WindowStart {
                     "a bare JavaFX window on the JDK",
                     times[1],
                     1.3);
-            Bench.mention(
+            bench.report(
                     "Start with a passphrase file, through the key derivation to the overview",
-                    Bench.seconds(times[3]) + String.format(Locale.ROOT, "; ratio %.2f", times[3] / times[1]));
+                    times[3],
+                    "the same",
+                    times[1],
+                    1.6);
             Bench.mention(
                     "A bare window on Keyturn's runtime, with its options and class archive",
                     Bench.seconds(times[2])
@@ -62,10 +65,7 @@ final class WindowStart {
         await().until(() -> !display.shows(colour));
         long start = System.nanoTime();
         Process process = bench.start("window", command);
-        await().atMost(Duration.ofSeconds(60))
-                .pollInSameThread()
-                .pollInterval(Duration.ofMillis(5))
-                .until(() -> display.shows(colour));
+        await().pollInSameThread().pollInterval(Duration.ofMillis(5)).until(() -> display.shows(colour));
         double seconds = (System.nanoTime() - start) / 1e9;
         Bench.stop(process);
         return seconds;

@@ -76,8 +76,8 @@ class CommandLineTest {
     void theManualAndTheCompletionHaveEveryCommandOfTheReference() {
         String manual = admin.run("manual").exits(0).out().replace("\\-", "-");
         String completion = admin.run("completion").exits(0).out();
-        List<String> documented = Pattern.compile("(?m)^\\| `([a-z-]+(?: [a-z][a-z-]*)?)[ `]")
-                .matcher(Io.read(Path.of("docs", "commands.md")).replaceFirst("(?s)## Everywhere.*", ""))
+        List<String> documented = Pattern.compile("(?m)^### (.*)")
+                .matcher(Io.read(Path.of("docs", "commands.md")))
                 .results()
                 .map(found -> found.group(1))
                 .toList();
@@ -117,7 +117,7 @@ class CommandLineTest {
     void anAmbiguousTokenOrClusterIsNotGuessed() {
         admin.workspace().clusters().add(simulation.saved(), false);
         simulation.admin.token("agents", "");
-        assertThat(admin.rotate("agents").exits(2).err()).contains("fits 2 tokens");
+        assertThat(admin.rotate("agents").exits(2).err()).contains("fits 2 tokens", "(created 20");
         admin.workspace().clusters().add(simulation.cluster.describe("other", simulation.cluster.management()), false);
         assertThat(admin.run("token", "list").exits(2).err()).contains("--cluster: other, simulated");
         assertThat(admin.run("activity", "--cluster", "other", "--json")

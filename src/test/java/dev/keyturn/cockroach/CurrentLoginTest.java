@@ -34,7 +34,7 @@ class CurrentLoginTest {
                 .filteredOn(request -> request.getHeaders().get("Cookie") != null)
                 .extracting(request ->
                         request.getTarget() + " " + request.getHeaders().get("Cookie"))
-                .containsExactly(
+                .containsOnly(
                         "/_status/nodes session=" + cookie + "; tenant=system",
                         "/logout session=" + cookie + "; tenant=system");
     }

@@ -168,6 +168,10 @@ class GhostTest extends OnSharedConsul {
         assertThat(api.get("acl/tokens")).hasSize(tokens + 1);
         assertThat(consul.stored("c1").toString()).doesNotContain(own.secret());
         assertThat(scan().json().at("/ghosts/0/quarantined").asBoolean()).isTrue();
+        assertThat(repair("web", "reregister", "--token", "Keyturn's quarantine of web on c1")
+                        .exits(2)
+                        .err())
+                .contains("would leave a ghost again");
 
         repair("web", "release").exits(0);
         assertThat(api.passing("web")).hasSize(1);

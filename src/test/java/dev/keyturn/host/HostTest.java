@@ -8,11 +8,11 @@ import static org.awaitility.Awaitility.await;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Cancellation;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.WriteObserver;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.RealServers;
 import dev.keyturn.lab.Shell;

@@ -2,7 +2,7 @@ package dev.keyturn.host;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.file.InputFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

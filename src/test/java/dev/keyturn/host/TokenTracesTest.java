@@ -6,10 +6,10 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.keyturn.base.InputLimit;
 import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.WriteObserver;
+import dev.keyturn.base.file.InputLimit;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.Machines;

@@ -3,7 +3,7 @@ package dev.keyturn.join;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.keyturn.consul.config.ClientConfigTemplate;
+import dev.keyturn.consul.config.AgentConfigTemplate;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.ConsulRelease;
 import dev.keyturn.lab.Io;
@@ -125,7 +125,7 @@ class ConsulJoinTest {
         admin.file("join.sh", admin.run("join-token", "script", id).out());
 
         new Openssl(admin.path("")).sh("sh join.sh 'we\"b' < " + id);
-        consul.startFrom("web-2", admin.path("we\"b")).joined();
+        consul.startFrom("web-2", admin.path("we\"b")).joined().heardOf("c1", "web-2");
 
         assertThat(api.get("health/node/web-2").findValuesAsText("Status")).containsExactly("passing");
         assertThat(show(id).text("stage")).isEqualTo("joined");
@@ -223,7 +223,7 @@ class ConsulJoinTest {
                 admin.serve(address);
                 admin.run(admin.join(admin.joinToken(address, "--host", "new"), "new"))
                         .exits(0);
-                assertThat(Io.read(admin.path("new").resolve(ClientConfigTemplate.CONFIG)))
+                assertThat(Io.read(admin.path("new").resolve(AgentConfigTemplate.CONFIG)))
                         .contains(GOSSIP_KEY)
                         .doesNotContain(next);
             } else {
@@ -269,7 +269,7 @@ class ConsulJoinTest {
     }
 
     private void assertSpelledForThisReleaseWithGrpc(String node, String folder) {
-        assertThat(consul.validate(admin.path(folder).resolve(ClientConfigTemplate.CONFIG))
+        assertThat(consul.validate(admin.path(folder).resolve(AgentConfigTemplate.CONFIG))
                         .strip())
                 .isEqualTo("Configuration is valid!");
         await().ignoreExceptions().until(() -> new Tls(consul.address(node), GRPC, false).leaf(), Objects::nonNull);

@@ -13,10 +13,10 @@ import dev.keyturn.app.Workspace;
 import dev.keyturn.app.wiring.LogFile;
 import dev.keyturn.app.wiring.Wiring;
 import dev.keyturn.base.Cancellation;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.Ticker;
 import dev.keyturn.base.WriteObserver;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.cli.CommandRunner;
 import dev.keyturn.cli.common.ShutdownSignal;
 import dev.keyturn.cli.common.Terminal;
@@ -182,6 +182,9 @@ public final class Admin implements BeforeEachCallback, AfterEachCallback {
         return Workspace.open(wiring(), PASSPHRASE);
     }
 
+    public Preferences preferences() {
+        return Preferences.open(state(), PASSPHRASE, CHEAP, WriteObserver.logging());
+    }
     /** Saves the cluster as "lab", with a management token of its own. */
     public RawConsul.Token connect(RealConsul consul, String... nodes) {
         RawConsul.Token own = consul.admin().managementToken("Keyturn " + folder.getFileName());
@@ -418,7 +421,7 @@ public final class Admin implements BeforeEachCallback, AfterEachCallback {
         secrets.learnFromFiles(folder);
         try {
             if (state().hasPreferences()) {
-                secrets.learnFrom(Preferences.open(state(), PASSPHRASE, CHEAP, WriteObserver.logging()));
+                secrets.learnFrom(preferences());
             }
         } catch (PreferencesException ignored) {
             // The test has damaged them, or changed their passphrase.

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cert.authority.Authorities;
 import dev.keyturn.cert.inventory.source.WatchList;
-import dev.keyturn.cert.renewal.CertRotations;
+import dev.keyturn.cert.journal.CertRotations;
 import dev.keyturn.cluster.saved.CockroachSection;
 import dev.keyturn.cluster.saved.ConsulSection;
 import dev.keyturn.join.token.JoinRecords;

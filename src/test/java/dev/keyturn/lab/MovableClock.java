@@ -29,4 +29,8 @@ public final class MovableClock extends Clock {
     public Clock withZone(ZoneId zone) {
         throw new UnsupportedOperationException();
     }
+
+    public void moveTo(Instant time) {
+        advance(Duration.between(instant(), time));
+    }
 }

@@ -49,6 +49,17 @@ public record Openssl(Path folder) {
         return path(name + ".pem");
     }
 
+    /** Signs the certificate again with the same key and names, so that it ends in so many days, or has ended. */
+    public void redate(String certificate, String key, String ca, String caKey, int days) {
+        sh(
+                "openssl x509 -x509toreq -copy_extensions copy -in %1$s -signkey %2$s -out request; openssl x509 -req -in request -copy_extensions copy -days %5$d -CA %3$s -CAkey %4$s -set_serial %6$d -out %1$s"
+                        .formatted(certificate, key, ca, caKey, days, System.nanoTime()));
+    }
+
+    /** Does the same for a root. */
+    public void redateRoot(String ca, String key, int days) {
+        sh("openssl x509 -in %1$s -signkey %2$s -days %3$d -out redated; cat redated > %1$s".formatted(ca, key, days));
+    }
     /** The fingerprint and both dates of the first certificate in a file, as {@link Certs#facts} has them. */
     public String facts(String file) {
         List<String> values = sh("openssl x509 -noout -fingerprint -sha256 -dates -in " + file)

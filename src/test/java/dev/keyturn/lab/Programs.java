@@ -35,6 +35,10 @@ public final class Programs {
                         "no " + program + " on PATH, and none could be installed with micromamba, mamba or conda"));
     }
 
+    /** Returns a program that only the system's packages have. */
+    public static Path installed(String program) {
+        return onPath(program).orElseThrow(() -> unavailable("no " + program + " on PATH"));
+    }
     /** A skip with a notice on a developer's machine, and a failure in CI. */
     static RuntimeException unavailable(String why) {
         if ("true".equals(System.getenv("CI"))) {

@@ -1,6 +1,7 @@
 package dev.keyturn.lab;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -65,6 +66,23 @@ public final class RealCockroach implements AutoCloseable {
                         .toArray(String[]::new));
     }
 
+    /** Starts a node that was killed, and waits only until it serves HTTPS. */
+    public void restart(String node) {
+        start(
+                node,
+                "start",
+                "--certs-dir=" + node,
+                "--listen-addr=" + sql(node),
+                "--join=" + ports.keySet().stream().map(this::sql).collect(joining(",")));
+        await().atMost(Duration.ofSeconds(60))
+                .ignoreExceptionsMatching(failure -> true)
+                .until(() -> Tls.at(http(node)).leaf() != null);
+    }
+
+    /** Gives a node's certificate another end. */
+    public void redate(String node, int days) {
+        new Openssl(folder).redate(node + "/node.crt", node + "/node.key", "client/ca.crt", "ca.key", days);
+    }
     /** Waits until the cluster has given it an ID, and returns that. */
     public String awaitMember(String node) {
         return await().atMost(Duration.ofSeconds(90))

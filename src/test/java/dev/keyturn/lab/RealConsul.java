@@ -1,6 +1,7 @@
 package dev.keyturn.lab;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.stream.Collectors.toCollection;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -13,6 +14,7 @@ import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +23,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Real agents with TLS and default deny, each on a loopback address of its own and all on the same ports. */
@@ -48,6 +52,7 @@ public final class RealConsul implements ConsulLab, AutoCloseable {
     private final Map<String, RawConsul> apis = new ConcurrentHashMap<>();
 
     private final Map<String, String> datacenters = new ConcurrentHashMap<>();
+    private final Map<String, String> nodeNames = new ConcurrentHashMap<>();
     private final List<String> servers = new CopyOnWriteArrayList<>();
 
     private String adminSecret = initialSecret;
@@ -78,6 +83,44 @@ public final class RealConsul implements ConsulLab, AutoCloseable {
         return shared;
     }
 
+    /** The servers s1 to s3, once all three vote. */
+    public static RealConsul threeServers(String settings) {
+        RealConsul consul = new RealConsul();
+        Stream.of("s1", "s2", "s3")
+                .forEach(name -> consul.server(
+                        name, "bootstrap_expect = 3\nautopilot { server_stabilization_time = \"1s\" }\n" + settings));
+        consul.ready()
+                .joined()
+                .processes
+                .awaitStartup("three voters", () -> consul.voters().size() == 3);
+        return consul;
+    }
+
+    public List<String> voters() {
+        return admin().get("operator/raft/configuration")
+                .path("Servers")
+                .valueStream()
+                .filter(server -> server.path("Voter").asBoolean())
+                .map(server -> server.path("Node").asText())
+                .toList();
+    }
+
+    /** Kills these agents, changes their files, and starts them again. It returns once each serves HTTPS. */
+    public void restartAfter(Runnable change, String... names) {
+        Stream.of(names).forEach(this::kill);
+        change.run();
+        Stream.of(names).forEach(this::start);
+        Stream.of(names)
+                .forEach(name -> processes.awaitStartup(
+                        "the port of " + name, () -> new Tls(address(name), httpsPort, false).leaf() != null));
+    }
+
+    /** Gives a server's certificate another end. */
+    public void redate(String server, int days) {
+        new Openssl(file(""))
+                .redate(server + ".pem", server + "-key.pem", "consul-agent-ca.pem", "consul-agent-ca-key.pem", days);
+    }
+
     public RealConsul server(String name, String settings) {
         return server(name, "dc1", settings);
     }
@@ -103,6 +146,10 @@ public final class RealConsul implements ConsulLab, AutoCloseable {
     /** A client in the datacenter of that server, which is not the first. */
     public RealConsul clientOf(String server, String datacenter, String name, String settings) {
         processes.run("tls", "cert", "create", "-client", "-dc", datacenter);
+        Pattern.compile("node_name = \"(.*)\"")
+                .matcher(settings)
+                .results()
+                .forEach(found -> nodeNames.put(name, found.group(1)));
         return agent(
                 name,
                 datacenter,
@@ -169,23 +216,40 @@ public final class RealConsul implements ConsulLab, AutoCloseable {
                 });
             }
         }
-        processes.awaitStartup("every agent in the catalog", () -> {
-            return queries.stream()
-                                    .flatMap(query ->
-                                            admin().get("catalog/nodes" + query).valueStream())
-                                    .filter(node -> node.path("TaggedAddresses").has("lan"))
-                                    .count()
-                            == processes.names().size()
-                    && queries.stream()
-                                    .flatMap(query ->
-                                            admin()
-                                                    .get("health/state/passing" + query)
-                                                    .findValuesAsText("CheckID")
-                                                    .stream())
-                                    .filter("serfHealth"::equals)
-                                    .count()
-                            == processes.names().size();
-        });
+        processes.awaitStartup(
+                "every agent in the catalog",
+                () -> listsAll(
+                                "catalog/nodes",
+                                queries,
+                                node -> node.path("TaggedAddresses").has("lan"))
+                        && listsAll(
+                                "health/state/passing",
+                                queries,
+                                check -> check.path("CheckID").asText().equals("serfHealth")));
+        return this;
+    }
+
+    /** Nodes of two datacenters may have one name, so each agent needs an entry of its own. */
+    private boolean listsAll(String path, List<String> queries, Predicate<JsonNode> test) {
+        List<String> missing = processes.names().stream()
+                .map(name -> nodeNames.getOrDefault(name, name))
+                .collect(toCollection(ArrayList::new));
+        queries.stream()
+                .flatMap(query -> admin().get(path + query).valueStream())
+                .filter(test)
+                .forEach(entry -> missing.remove(entry.path("Node").asText()));
+        return missing.isEmpty();
+    }
+
+    /** Waits until the gossip has told one agent of another, which may be after the servers have heard. */
+    public RealConsul heardOf(String listener, String name) {
+        processes.awaitStartup(
+                name + " among the members of " + listener,
+                () -> at(listener)
+                        .get("agent/members")
+                        .valueStream()
+                        .anyMatch(member -> member.path("Name").asText().equals(name)
+                                && member.path("Status").asInt() == 1));
         return this;
     }
 

@@ -50,6 +50,7 @@ public final class Simulation implements ConsulLab, AfterEachCallback {
     /** Saves the cluster on that workstation, where time passes at once from now on. */
     public void connect(Admin workstation) {
         workstation.workspace().clusters().add(saved(), false);
+        cluster.follow(workstation.clock);
         workstation.ticker = new SkippingTicker(cluster::syncAll);
     }
 

@@ -2,7 +2,7 @@ package dev.keyturn.lab;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.net.tls.IdentityKeyManager;
 import dev.keyturn.pki.file.CertifiedKey;
 import java.io.ByteArrayInputStream;

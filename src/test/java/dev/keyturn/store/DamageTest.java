@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.keyturn.base.ErrorCode;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.WriteObserver;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.Io;

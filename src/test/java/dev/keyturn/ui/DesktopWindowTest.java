@@ -3,7 +3,7 @@ package dev.keyturn.ui;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.keyturn.cert.renewal.CertRotation;
+import dev.keyturn.cert.journal.CertRotation;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.Io;
@@ -11,13 +11,11 @@ import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.Simulation;
 import dev.keyturn.ui.common.Texts;
 import java.time.Duration;
-import java.util.Optional;
 import javafx.application.Application;
 import javafx.geometry.Point2D;
 import javafx.geometry.Pos;
 import javafx.scene.Node;
 import javafx.scene.control.Label;
-import javafx.scene.control.Labeled;
 import javafx.scene.control.ScrollPane;
 import javafx.scene.control.TableView;
 import javafx.scene.input.Clipboard;
@@ -60,7 +58,7 @@ class DesktopWindowTest {
         await().until(() -> admin.workspace().settings().dark());
 
         window.robot.push(KeyCode.ALT, KeyCode.H);
-        pick("About Keyturn");
+        window.pick("About Keyturn");
         window.awaitText(admin.state().log().toString());
         window.screenshot("about");
         window.robot
@@ -70,18 +68,18 @@ class DesktopWindowTest {
         window.find("#tokenTable");
 
         window.robot.clickOn("_Cluster");
-        pick(Texts.get("cert.rollover.ca"));
+        window.pick(Texts.get("cert.rollover.ca"));
         window.choose("#cert-kind", Texts.of("cert.kind", CertRotation.Kind.CONNECT));
         window.screenshot("rollover-connect");
         window.robot.push(KeyCode.ESCAPE);
 
         window.robot.push(KeyCode.F1);
         window.click("First page and contents");
-        window.click("The token map");
-        window.awaitText("Where it looks");
+        window.click("find, audit, create and retire them");
+        window.awaitText("Consul does not record who holds a token");
         window.screenshot("manual");
-        window.click("maximum age");
-        window.awaitText("Datacenters");
+        window.click("secret stores");
+        window.awaitText("Colleagues");
         assertThat(((ScrollPane) window.find("#manual")).getVvalue()).isPositive();
         window.robot.push(KeyCode.ESCAPE);
         window.robot.push(KeyCode.SHIFT, KeyCode.F1);
@@ -121,7 +119,7 @@ class DesktopWindowTest {
         Node cell = window.find("agents");
         window.run(() -> cell.fireEvent(
                 new ContextMenuEvent(ContextMenuEvent.CONTEXT_MENU_REQUESTED, 400, 300, 400, 300, false, null)));
-        pick("Copy the accessor");
+        window.pick("Copy the accessor");
         assertThat(window.onFx(() -> Clipboard.getSystemClipboard().getString()))
                 .isEqualTo(accessor);
         window.run(window.find("#tokenTable")::requestFocus);
@@ -131,7 +129,7 @@ class DesktopWindowTest {
                         - cell.localToScreen(cell.getLayoutBounds()).getMaxY()))
                 .as("the menu's distance below its row")
                 .isBetween(-2.0, 20.0);
-        pick("Rotate…");
+        window.pick("Rotate…");
         window.find("Show the plan");
     }
 
@@ -236,13 +234,18 @@ class DesktopWindowTest {
         window.robot.push(KeyCode.ENTER);
     }
 
-    private void pick(String item) {
-        window.robot.clickOn(await().until(
-                        () -> window.onFx(() -> window.robot
-                                .lookup(".context-menu .label")
-                                .match(node -> item.equals(((Labeled) node).getText()))
-                                .tryQuery()),
-                        Optional::isPresent)
-                .orElseThrow());
+    @Test
+    @Exhaustive
+    void aSecondPageKeepsTheFirst() {
+        window.open(admin.wiring());
+        window.click("#tokensTab");
+        window.click("agents");
+        window.click("Rotate…");
+        window.find("#next");
+        window.click("#nodesTab");
+        window.click("Gossip key…");
+        window.click("Cancel");
+        window.click("#back-to-task");
+        window.awaitText("Rotate \u201cagents\u201d");
     }
 }

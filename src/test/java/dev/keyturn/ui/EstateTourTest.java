@@ -17,6 +17,7 @@ import dev.keyturn.lab.Io;
 import dev.keyturn.token.journal.Timeouts;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.session.ClusterCa;
+import dev.keyturn.ui.session.Page;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -99,7 +100,28 @@ class EstateTourTest {
             rotateTheAgents(workspace, nodes);
             theOtherViews();
             renewWhatIsDue(demo);
+            recoverFromARevocation(
+                    workspace
+                            .tokens()
+                            .list(Demo.CLUSTER)
+                            .choose("Nomad clients")
+                            .accessor(),
+                    nodes);
         }
+    }
+
+    private void recoverFromARevocation(String accessor, int nodes) {
+        window.run(() -> window.desk().navigation().show(Demo.CLUSTER, Page.TOKENS, accessor));
+        await().until(() -> window.holdersMarked("Found").size() == 2 * nodes);
+        window.click("Revoke…");
+        await().until(() -> window.holdersMarked("Stops working").size() == 2 * nodes);
+        window.click("Revoke now");
+        window.click("#successor");
+        window.click("Deliver or dismiss…");
+        window.awaitText("These still have the old secret");
+        look("recovery");
+        assertThat(window.onFx(() -> window.stage().getScene().getRoot().lookupAll(".dismiss-holder")))
+                .hasSize(2);
     }
 
     private void rotateTheAgents(Workspace workspace, int nodes) {
@@ -159,7 +181,7 @@ class EstateTourTest {
         window.click("Scan");
         window.awaitText("search-v1");
         look("ghosts");
-        for (String view : List.of("join", "activity", "settings")) {
+        for (String view : List.of("join", "schedules", "activity", "settings")) {
             window.click("#" + view + "Tab");
             look(view);
         }

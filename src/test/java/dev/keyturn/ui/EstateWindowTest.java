@@ -167,7 +167,7 @@ class EstateWindowTest extends OnSharedConsul {
         window.click("kv:" + wanted);
         window.screenshot("leak-decide");
         window.click("Show the plan");
-        window.awaitText("Leave kv:" + planted + " with the old secret");
+        window.awaitText("Leave the key " + planted + " with the old secret");
         window.screenshot("leak-decide-plan");
         window.click("Go on");
         window.awaitText("Revoked, and replaced by a new token");
@@ -231,7 +231,7 @@ class EstateWindowTest extends OnSharedConsul {
         assertThat(admin.workspace().tokens().notes().of("lab", TokenNotes.ALL).maxAge())
                 .isEqualTo(Duration.ofDays(90));
 
-        window.click("Adopt…");
+        window.click("Create them…");
         window.screenshot("adopt");
         window.click("#dialog-confirm");
         window.awaitText("and rotated weekly");

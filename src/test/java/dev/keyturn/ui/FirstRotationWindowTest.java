@@ -3,7 +3,7 @@ package dev.keyturn.ui;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.host.Hosts;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Exhaustive;
@@ -80,7 +80,7 @@ class FirstRotationWindowTest {
 
         window.awaitText("Keyturn can create tokens of its own for lab");
         window.screenshot("adopt-offer");
-        window.click("Adopt…");
+        window.click("Create them…");
         window.awaitText("Create Keyturn's own tokens on lab?");
         window.click("Cancel");
         window.click("#tokensTab");

@@ -10,12 +10,12 @@ import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.RealConsul;
 import dev.keyturn.lab.Simulation;
-import dev.keyturn.procedure.Journal;
 import dev.keyturn.procedure.Journals;
-import dev.keyturn.procedure.OpenAction;
-import dev.keyturn.procedure.Pause;
-import dev.keyturn.procedure.Plan;
-import dev.keyturn.procedure.Remedy;
+import dev.keyturn.procedure.model.Journal;
+import dev.keyturn.procedure.model.OpenAction;
+import dev.keyturn.procedure.model.Pause;
+import dev.keyturn.procedure.model.Plan;
+import dev.keyturn.procedure.model.Remedy;
 import dev.keyturn.store.Preferences;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.journal.Rotation;
@@ -49,7 +49,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class RemediesWindowTest {
     /** No command lifts these. Their own words say what a person must do, and some can be accepted. */
     private static final String FOR_A_PERSON =
-            "login-token vault-token anonymous-token legacy-token retired-token enterprise-unsupported reader-locked-out requests-denied token-lacks-rights agent-would-stall reload-resets-checks connect-unsupported";
+            "login-token vault-token anonymous-token legacy-token retired-token enterprise-unsupported reader-locked-out requests-denied token-lacks-rights agent-would-stall reload-resets-checks connect-unsupported gossip-unencrypted new-holder was-undone";
 
     @RegisterExtension
     @Order(1)
@@ -94,6 +94,7 @@ class RemediesWindowTest {
                 switch (remedy) {
                     case CHANGE_REQUEST -> fire("#next");
                     case NODES, STORES, ROTATIONS -> fire("#back-to-task");
+                    case RENEW_CA -> cancelPage();
                     default -> closeDialog();
                 }
                 window.find(code.word());
@@ -135,7 +136,7 @@ class RemediesWindowTest {
                             ? List.of(Holder.parse("kv:missed"))
                             : List.of());
             Rotation journal = paused.at(new Journal.Position(false, false, pause), admin.clock.instant());
-            List<OpenAction> actions = new RotationStatus(journal, false)
+            List<OpenAction> actions = new RotationStatus(journal)
                     .actions(admin.clock.instant()).stream()
                             .filter(action -> !action.label().isEmpty())
                             .toList();
@@ -161,6 +162,7 @@ class RemediesWindowTest {
         switch (remedy) {
             case NODES, STORES -> fire("#review");
             case ROTATIONS -> {}
+            case RENEW_CA -> cancelPage();
             default -> closeDialog();
         }
         window.find(styleOf(remedy));
@@ -239,5 +241,10 @@ class RemediesWindowTest {
                     new Touching.Wanted(List.of("a folder"), added.isEmpty() ? List.of(blocker) : List.of(), Set.of());
             return Optional.of(() -> plan);
         }
+    }
+
+    private void cancelPage() {
+        window.awaitText("Renew the CA");
+        fire("#close");
     }
 }

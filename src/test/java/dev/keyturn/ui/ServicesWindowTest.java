@@ -28,6 +28,7 @@ class ServicesWindowTest extends OnSharedConsul {
         consul.at("c1").put("agent/check/fail/service:billing?note=connection+refused", "");
         orphan("c1", "checkout");
         RawConsul.Token live = api.token("Billing, " + name, "service \"billing\" { policy = \"write\" }");
+        api.token("Payroll, " + name, "service \"payroll\" { policy = \"write\" }");
         window.open(admin.wiring());
 
         window.click("#settingsTab");
@@ -53,7 +54,7 @@ class ServicesWindowTest extends OnSharedConsul {
 
         window.click("#servicesTab");
         window.screenshot("services-unscanned");
-        window.choose("#settle", "Settle for 10 seconds");
+        window.choose("#settle", "Must last 10 seconds");
         window.click("Scan for ghosts");
         window.awaitText("Watching 2 differences");
         window.screenshot("services-scanning");
@@ -70,7 +71,9 @@ class ServicesWindowTest extends OnSharedConsul {
         assertThat(api.passing("billing")).isEmpty();
 
         window.click("#reregister");
-        window.fill("#token-search", "Billing, " + name);
+        window.fill("#token-search", name);
+        window.find("Billing, " + name);
+        assertThat(window.text()).doesNotContain("Payroll, " + name);
         window.click("Billing, " + name);
         window.find("#carryOut");
         window.screenshot("repair-reregister");

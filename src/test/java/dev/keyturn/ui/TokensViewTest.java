@@ -95,7 +95,7 @@ class TokensViewTest {
         window.awaitText("Scanned just now.");
         window.robot.push(KeyCode.SHORTCUT, KeyCode.DIGIT2);
         window.awaitText("3 in imported");
-        window.robot.push(KeyCode.SHORTCUT, KeyCode.DIGIT9);
+        window.robot.push(KeyCode.SHORTCUT, KeyCode.DIGIT0);
         window.awaitText("Added the cluster at");
         window.robot
                 .push(KeyCode.SHORTCUT, KeyCode.DIGIT2)

@@ -28,6 +28,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javafx.application.Application;
@@ -41,6 +42,7 @@ import javafx.scene.control.ButtonBase;
 import javafx.scene.control.Cell;
 import javafx.scene.control.ComboBox;
 import javafx.scene.control.IndexedCell;
+import javafx.scene.control.Label;
 import javafx.scene.control.Labeled;
 import javafx.scene.control.ListCell;
 import javafx.scene.control.ScrollPane;
@@ -66,6 +68,8 @@ import org.testfx.util.WaitForAsyncUtils;
 
 /** Opens the window at its smallest size, and works it as a user would. */
 final class WindowDriver implements AfterEachCallback {
+    private static final Pattern HOLDER_SYNTAX = Pattern.compile(
+            "(?<![\\w/-])((agent|services|file|restart|process|run)@\\w|(file|kv|manual|query|store|config|run):[\\w/])");
     private static final Duration DOUBLE_CLICK = Duration.ofMillis(600);
 
     private static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("patience", 60));
@@ -284,7 +288,8 @@ final class WindowDriver implements AfterEachCallback {
 
     private boolean hasFocus(String query) {
         Node target = find(query);
-        return onFx(() -> Views.lineage(target)
+        return onFx(() -> Views.lineage(
+                        target.getStyleClass().contains("holder-line") ? target.lookup(".check-box") : target)
                 .filter(Node::isFocusTraversable)
                 .findFirst()
                 .filter(node -> node.isFocused()
@@ -371,6 +376,14 @@ final class WindowDriver implements AfterEachCallback {
                                 : Stream.empty())
                         .toList()))
                 .as("hints cut off in " + name)
+                .isEmpty();
+        // The manual shows commands, and so it has holders' syntax.
+        assertThat(onFx(() -> showing()
+                        .filter(node -> node instanceof Label && node.getScene().lookup("#manual") == null)
+                        .flatMap(node -> Stream.ofNullable(((Label) node).getText()))
+                        .filter(HOLDER_SYNTAX.asPredicate())
+                        .toList()))
+                .as("holders' syntax in " + name)
                 .isEmpty();
         assertThat(onFx(() -> showing()
                         .filter(WindowDriver::isNameless)
@@ -477,5 +490,15 @@ final class WindowDriver implements AfterEachCallback {
                                 node instanceof Labeled label ? label.getText() : null,
                                 node.queryAccessibleAttribute(AccessibleAttribute.LABELED_BY))
                         .allMatch(name -> name == null || name.toString().isBlank());
+    }
+
+    /** Clicks an item of the menu that is open. */
+    void pick(String item) {
+        robot.clickOn(await().until(
+                        () -> onFx(() -> robot.lookup(".context-menu .label")
+                                .match(node -> item.equals(((Labeled) node).getText()))
+                                .tryQuery()),
+                        Optional::isPresent)
+                .orElseThrow());
     }
 }

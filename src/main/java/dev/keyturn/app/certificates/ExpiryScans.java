@@ -6,9 +6,12 @@ import dev.keyturn.app.clusters.Clusters;
 import dev.keyturn.app.wiring.Wiring;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Cancellation;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.file.InputFiles;
+import dev.keyturn.cert.authority.Authorities;
+import dev.keyturn.cert.authority.Authority;
+import dev.keyturn.cert.authority.SignedCertificates;
 import dev.keyturn.cert.inventory.ExpiryThresholds;
 import dev.keyturn.cert.inventory.Inventory;
 import dev.keyturn.cert.inventory.InventoryItem;
@@ -20,18 +23,23 @@ import dev.keyturn.cert.inventory.scan.TargetScan;
 import dev.keyturn.cert.inventory.source.ScanTarget;
 import dev.keyturn.cert.inventory.source.WatchList;
 import dev.keyturn.cert.inventory.source.WatchList.Watched;
+import dev.keyturn.cert.rollover.Rollover;
 import dev.keyturn.cluster.live.LiveCluster;
+import dev.keyturn.cluster.saved.Cluster;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.net.TlsEndpoint;
 import dev.keyturn.pki.file.CertificateFile;
 import dev.keyturn.pki.file.Certificates;
+import dev.keyturn.pki.path.PathBuilder;
 import dev.keyturn.pki.x509.Cert;
 import dev.keyturn.store.Preferences;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -104,26 +112,44 @@ public record ExpiryScans(Wiring wiring, Preferences preferences, Clusters clust
         });
     }
 
+    /** Each is a target, or the start of the fingerprint of a certificate that Keyturn has signed. */
     public void unwatch(List<String> typed) {
+        Set<String> unregistered = new HashSet<>();
         preferences.update(draft -> {
             Set<String> known = Set.copyOf(draft.get(WatchList.SECTION).targets());
-            List<String> targets = typed.stream()
+            List<String> others = new ArrayList<>();
+            for (String each : typed) {
+                String prefix = each.replace(":", "").toLowerCase(Locale.ROOT);
+                List<SignedCertificates.Entry> gone = SignedCertificates.remove(
+                        draft, leaf -> prefix.length() >= 8 && leaf.sha256().startsWith(prefix));
+                gone.forEach(entry -> unregistered.add(entry.chain().get(0).sha256()));
+                if (gone.isEmpty()) {
+                    others.add(each);
+                }
+            }
+            List<String> targets = others.stream()
                     .map(each -> known.contains(each) ? each : nameOf(ScanTarget.parse(each)))
                     .toList();
             for (String target : targets) {
                 if (!known.contains(target)) {
-                    throw new BadInputException(target + " is not being watched", "'keyturn cert watch' lists what is");
+                    throw new BadInputException(
+                            target + " is not being watched",
+                            "'keyturn cert watch' lists what is; a certificate that Keyturn signed goes by at least 8 digits of its fingerprint");
                 }
             }
             draft.change(WatchList.SECTION, list -> list.without(targets));
-            wiring.log(draft, null, "watch-removed", "Stopped watching " + PlainText.few(targets));
+            wiring.log(draft, null, "watch-removed", "Stopped watching " + PlainText.few(typed));
         });
-        preferences.change(LastScans.FILE, last -> last.only(clusters.names()));
+        preferences.change(LastScans.FILE, last -> last.only(clusters.names()).without(unregistered));
     }
 
     private ScanResult scanCluster(String name, ScanContext scanning) {
         try (LiveCluster live = clusters.open(name)) {
-            return ClusterCertScan.run(live, scanning);
+            return ClusterCertScan.run(
+                    live,
+                    SignedCertificates.all(preferences),
+                    Rollover.course(preferences, name).retired(),
+                    scanning);
         }
     }
 
@@ -136,15 +162,50 @@ public record ExpiryScans(Wiring wiring, Preferences preferences, Clusters clust
                         && requireNonNull(item.standing()).trusted()
                         && item.standing().above().isEmpty())
                 .flatMap(item -> item.certificate().stream());
-        List<Cert> roots = Stream.concat(clusterRoots, list.roots().stream()).toList();
-        List<ScanTarget> targets = list.all().stream().map(Watched::toTarget).toList();
+        List<SignedCertificates.Entry> signed = signedOutsideClusters();
+        Stream<Cert> ownRoots = preferences.get(Authorities.SECTION).all().stream()
+                .map(Authority::top)
+                .filter(root -> signed.stream().anyMatch(entry -> PathBuilder.leadsTo(entry.chain(), List.of(root))));
+        List<Cert> roots = Stream.of(clusterRoots, list.roots().stream(), ownRoots)
+                .flatMap(each -> each)
+                .toList();
+        List<ScanTarget> targets = Stream.concat(
+                        list.all().stream(),
+                        signed.stream().map(entry -> new Watched(entry.label(), entry.chainPem(), false, null)))
+                .map(Watched::toTarget)
+                .toList();
         ScanResult scan = new TargetScan(targets, null, roots, List.of(), null, null).run(scanning);
         return scan.withUnchecked(Stream.concat(scan.unchecked().stream(), list.outdated().stream())
                 .toList());
     }
 
+    /** Returns the registered certificates of CAs that no cluster trusts or has dropped. */
+    private List<SignedCertificates.Entry> signedOutsideClusters() {
+        List<SignedCertificates.Entry> all = SignedCertificates.all(preferences);
+        if (all.isEmpty()) {
+            return all;
+        }
+        List<Cert> ofClusters = new ArrayList<>();
+        for (Cluster cluster : clusters.directory().all()) {
+            ofClusters.addAll(Certificates.split(cluster.caPem()));
+            ofClusters.addAll(Rollover.course(preferences, cluster.name()).retired());
+        }
+        List<Cert> own = preferences.get(Authorities.SECTION).all().stream()
+                .map(Authority::top)
+                .toList();
+        return all.stream()
+                .filter(entry ->
+                        !PathBuilder.leadsTo(entry.chain(), ofClusters) && PathBuilder.leadsTo(entry.chain(), own))
+                .toList();
+    }
+
+    /** Returns whether there is anything to scan besides the clusters. */
+    private boolean watchesAny() {
+        return !watched().all().isEmpty() || !signedOutsideClusters().isEmpty();
+    }
+
     private List<String> scopes() {
-        return Stream.concat(clusters.names().stream(), watched().all().isEmpty() ? Stream.of() : Stream.of(WATCHED))
+        return Stream.concat(clusters.names().stream(), watchesAny() ? Stream.of(WATCHED) : Stream.of())
                 .toList();
     }
 

@@ -6,12 +6,13 @@ import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
-import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.base.file.OutputFolder;
 import dev.keyturn.cert.authority.Authorities;
 import dev.keyturn.cert.rollover.Rollover;
 import dev.keyturn.cluster.saved.Cluster;
 import dev.keyturn.cluster.saved.ClusterDirectory;
+import dev.keyturn.gossip.GossipRotation;
 import dev.keyturn.join.listener.JoinListener;
 import dev.keyturn.join.listener.JoinService;
 import dev.keyturn.join.listener.JoinTokens;
@@ -116,7 +117,11 @@ public record Joins(Wiring wiring, Preferences preferences) {
         Cluster saved = clusters.directory().choose(name);
         return saved.match(
                 consul -> new ConsulJoinTarget(
-                        clusters.connect(name, Duration.ZERO), authorities, used.clock(), used.timeout()),
+                        clusters.connect(name, Duration.ZERO),
+                        authorities,
+                        used.clock(),
+                        used.timeout(),
+                        GossipRotation.keyInUse(preferences, name)),
                 cockroach -> new CockroachJoinTarget(
                         clusters.connect(cockroach, List.of()), authorities, used.clock(), used.timeout()));
     }

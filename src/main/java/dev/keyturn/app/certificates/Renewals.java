@@ -4,25 +4,31 @@ import dev.keyturn.app.clusters.ClusterNodesConnector;
 import dev.keyturn.app.wiring.Wiring;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.NotChecked;
-import dev.keyturn.base.OutputFolder;
+import dev.keyturn.base.file.OutputFolder;
+import dev.keyturn.cert.journal.CertPlan;
+import dev.keyturn.cert.journal.CertRequest;
+import dev.keyturn.cert.journal.CertRotation;
+import dev.keyturn.cert.journal.CertRotations;
 import dev.keyturn.cert.nodes.ClusterNodes;
 import dev.keyturn.cert.nodes.ConsulNodes;
-import dev.keyturn.cert.renewal.CertPlan;
-import dev.keyturn.cert.renewal.CertRequest;
-import dev.keyturn.cert.renewal.CertRotation;
-import dev.keyturn.cert.renewal.CertRotations;
 import dev.keyturn.cert.renewal.OldKeys;
 import dev.keyturn.cert.renewal.PlanDraft;
-import dev.keyturn.cert.renewal.Renewal;
+import dev.keyturn.cert.renewal.RenewalPlanner;
+import dev.keyturn.cert.rollover.CaRenewal;
 import dev.keyturn.cert.rollover.CertProcedure;
 import dev.keyturn.cert.rollover.ClientFiles;
 import dev.keyturn.cert.rollover.ConnectRotation;
 import dev.keyturn.cert.rollover.RolloverPlanner;
+import dev.keyturn.cert.rollover.StolenKeyPlanner;
+import dev.keyturn.cluster.live.KnownNodes;
+import dev.keyturn.cluster.saved.ClusterDirectory;
 import dev.keyturn.pki.file.CertificateFile;
 import dev.keyturn.procedure.Procedures;
 import dev.keyturn.store.Preferences;
+import dev.keyturn.token.search.TokenMaps;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 
 /** What renewals and rollovers offer besides what every procedure has: their plans, and the files for outside clients. */
 public final class Renewals {
@@ -46,6 +52,13 @@ public final class Renewals {
     }
 
     public CertPlan plan(String cluster, CertRequest request) {
+        Optional<CertPlan> refused = request.stolen() == null
+                ? Optional.empty()
+                : StolenKeyPlanner.refuseItsAddress(
+                        ClusterDirectory.of(preferences).choose(cluster), KnownNodes.of(preferences, cluster), request);
+        if (refused.isPresent()) {
+            return refused.get();
+        }
         try (ClusterNodes fleet = fleets.connect(cluster)) {
             if (request.kind() == CertRotation.Kind.CONNECT && !(fleet instanceof ConsulNodes)) {
                 throw new BadInputException(
@@ -53,8 +66,15 @@ public final class Renewals {
             }
             PlanDraft draft = new PlanDraft(fleet, fleet.census(request.nodes()), request, preferences, wiring.clock());
             return switch (request.kind()) {
-                case RENEWAL -> Renewal.plan(draft);
-                case CA -> new RolloverPlanner(draft).plan();
+                case RENEWAL -> new RenewalPlanner(draft).plan();
+                case CA ->
+                    request.stolen() == null
+                            ? new RolloverPlanner(draft).plan()
+                            : new StolenKeyPlanner(
+                                            draft,
+                                            preferences.read(TokenMaps.FILE).of(cluster))
+                                    .plan();
+                case CA_RENEWAL -> CaRenewal.plan(draft);
                 case CONNECT -> ConnectRotation.plan(draft);
             };
         }

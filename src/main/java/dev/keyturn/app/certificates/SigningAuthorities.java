@@ -1,22 +1,30 @@
 package dev.keyturn.app.certificates;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.app.wiring.Wiring;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
-import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.file.AtomicFiles;
+import dev.keyturn.base.file.InputFiles;
+import dev.keyturn.base.file.OutputFolder;
 import dev.keyturn.cert.authority.Authorities;
 import dev.keyturn.cert.authority.Authority;
 import dev.keyturn.cert.authority.AuthorityImport;
 import dev.keyturn.cert.authority.CertificateOrder;
 import dev.keyturn.cert.authority.LeafIssuer;
-import dev.keyturn.cert.renewal.CertRotation;
-import dev.keyturn.cert.renewal.CertRotations;
+import dev.keyturn.cert.authority.SignedCertificates;
+import dev.keyturn.cert.journal.CertRotation;
+import dev.keyturn.cert.journal.CertRotations;
 import dev.keyturn.cluster.saved.Cluster;
 import dev.keyturn.cluster.saved.ClusterDirectory;
+import dev.keyturn.cockroach.CockroachProfiles;
+import dev.keyturn.join.init.CaFolder;
+import dev.keyturn.join.node.NodeFolder;
+import dev.keyturn.net.Attempt;
 import dev.keyturn.pki.file.CertificateFile;
 import dev.keyturn.pki.file.Certificates;
 import dev.keyturn.pki.file.Keys;
@@ -29,6 +37,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +51,12 @@ public record SigningAuthorities(Wiring wiring, Preferences preferences) {
         return preferences.get(Authorities.SECTION);
     }
 
+    /** Returns where each certificate in the register went. */
+    public Set<String> signedPlaces() {
+        return SignedCertificates.all(preferences).stream()
+                .map(SignedCertificates.Entry::place)
+                .collect(toSet());
+    }
     /** Returns the clusters whose saved CA file has the CA, or one above it. */
     public List<String> trusting(Authority authority) {
         return ClusterDirectory.of(preferences).names().stream()
@@ -49,7 +66,30 @@ public record SigningAuthorities(Wiring wiring, Preferences preferences) {
     }
 
     public Authority importWithKey(@Nullable String cluster, CertificateFile certificates, CertificateFile keys) {
-        return save(importing(cluster, certificates).withKey(keys), "ca-imported", "Imported %s with its key");
+        Authority authority =
+                save(importing(cluster, certificates).withKey(keys), "ca-imported", "Imported %s with its key");
+        Map<Path, List<Cert>> beside = clientsBeside(certificates.source());
+        beside.values().removeIf(chain -> !PathBuilder.leadsTo(chain, List.of(authority.certificate())));
+        if (!beside.isEmpty()) {
+            preferences.update(
+                    draft -> beside.forEach((file, chain) -> SignedCertificates.add(draft, chain, file.toString())));
+        }
+        return authority;
+    }
+
+    /** Returns the users' certificates in the folder of a CA that {@code init} made, which no node and no port would show. */
+    private static Map<Path, List<Cert>> clientsBeside(String source) {
+        Map<Path, List<Cert>> chains = new TreeMap<>();
+        Path file = InputFiles.path(source).toAbsolutePath();
+        if (file.endsWith(CockroachProfiles.CA) && Files.isRegularFile(file.resolveSibling(CaFolder.KEY))) {
+            OutputFolder folder = new OutputFolder(AtomicFiles.folderOf(file));
+            folder.names("").stream()
+                    .filter(name -> name.matches("client\\..+\\.crt"))
+                    .forEach(name -> Attempt.of(
+                                    () -> new NodeFolder(folder).contents(name).certificates())
+                            .ifPresent(chain -> chains.put(folder.file(name), chain)));
+        }
+        return chains;
     }
 
     public Authority importWithCommand(@Nullable String cluster, CertificateFile certificates, String command) {
@@ -76,7 +116,10 @@ public record SigningAuthorities(Wiring wiring, Preferences preferences) {
     }
 
     public CertificateOrder.Filled issue(Authority authority, CertificateOrder order, OutputFolder folder) {
-        Consumer<Cert> journal = leaf -> preferences.update(draft -> {
+        Consumer<List<Cert>> journal = chain -> preferences.update(draft -> {
+            Cert leaf = chain.get(0);
+            SignedCertificates.add(
+                    draft, chain, folder.file(order.certificateFile()).toString());
             CertRotations.noteHandedOut(draft, authority.sha256());
             String issued = "the " + order.kind().word() + " certificate " + leaf.sha256() + " for " + leaf.name();
             log(draft, authority, "certificate-issued", "Had %s sign " + issued);
@@ -88,7 +131,7 @@ public record SigningAuthorities(Wiring wiring, Preferences preferences) {
         preferences.update(draft -> {
             for (CertRotation rotation : new CertRotations(draft).all()) {
                 if (!rotation.finished()
-                        && rotation.kind() == CertRotation.Kind.CA
+                        && rotation.kind().changesCaFiles()
                         && PathBuilder.leadsTo(authority.chain(), rotation.cas().both())) {
                     throw new KeyturnException(
                             ErrorCode.ROTATION_UNFINISHED,

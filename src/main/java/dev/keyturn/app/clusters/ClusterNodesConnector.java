@@ -1,13 +1,13 @@
 package dev.keyturn.app.clusters;
 
 import dev.keyturn.app.wiring.Wiring;
+import dev.keyturn.cert.journal.CertRotation;
+import dev.keyturn.cert.journal.CertRotations;
+import dev.keyturn.cert.journal.ClusterFingerprint;
 import dev.keyturn.cert.nodes.CertTimeouts;
 import dev.keyturn.cert.nodes.ClusterNodes;
 import dev.keyturn.cert.nodes.CockroachNodes;
 import dev.keyturn.cert.nodes.ConsulNodes;
-import dev.keyturn.cert.renewal.CertRotation;
-import dev.keyturn.cert.renewal.CertRotations;
-import dev.keyturn.cert.renewal.ClusterFingerprint;
 import dev.keyturn.cluster.live.LiveCluster;
 import dev.keyturn.cluster.saved.Cluster;
 import dev.keyturn.store.Preferences;
@@ -41,7 +41,6 @@ public record ClusterNodesConnector(Wiring wiring, Preferences preferences) {
 
     private ClusterNodes of(LiveCluster live) {
         return live.match(
-                consul -> new ConsulNodes(consul, waits(), wiring.clock()),
-                cockroach -> new CockroachNodes(cockroach, waits()));
+                consul -> new ConsulNodes(consul, waits()), cockroach -> new CockroachNodes(cockroach, waits()));
     }
 }

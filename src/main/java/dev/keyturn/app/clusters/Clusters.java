@@ -1,32 +1,39 @@
 package dev.keyturn.app.clusters;
 
 import dev.keyturn.app.wiring.Wiring;
+import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cert.inventory.LastScans;
-import dev.keyturn.cert.renewal.CertRotations;
+import dev.keyturn.cert.journal.CertRotations;
 import dev.keyturn.cluster.live.CockroachCluster;
 import dev.keyturn.cluster.live.ConnectionReport;
 import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.cluster.live.ConsulConnections;
+import dev.keyturn.cluster.live.KnownNodes;
 import dev.keyturn.cluster.live.LiveCluster;
-import dev.keyturn.cluster.live.TemporaryTokenLedger;
+import dev.keyturn.cluster.live.NodeMemory;
 import dev.keyturn.cluster.route.HostAccess;
 import dev.keyturn.cluster.route.HostRule;
 import dev.keyturn.cluster.route.HostRules;
+import dev.keyturn.cluster.route.StolenNodes;
 import dev.keyturn.cluster.saved.Cluster;
 import dev.keyturn.cluster.saved.ClusterDirectory;
 import dev.keyturn.cluster.saved.ConsulSection;
 import dev.keyturn.cluster.saved.SavedCockroach;
 import dev.keyturn.cluster.saved.SavedConsul;
 import dev.keyturn.ghost.GhostCounts;
+import dev.keyturn.gossip.GossipRotation;
 import dev.keyturn.join.token.JoinRecords;
+import dev.keyturn.net.Attempt;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.procedure.Journals;
+import dev.keyturn.schedule.saved.Schedule;
 import dev.keyturn.store.Preferences;
 import dev.keyturn.store.Sections;
+import dev.keyturn.store.Transaction;
 import dev.keyturn.token.edit.TokenEdit;
 import dev.keyturn.token.inventory.OwnTokenRecords;
 import dev.keyturn.token.inventory.TokenNotes;
@@ -103,10 +110,11 @@ public record Clusters(Wiring wiring, Preferences preferences) {
         new ClusterNodesConnector(wiring, preferences).requireSameCluster(cluster);
         preferences.update(draft -> {
             cancellation.check();
-            choose(draft, cluster.name());
+            forgetNodesIfMoved(draft, cluster);
             cluster.saveIn(draft);
             wiring.log(draft, cluster.name(), "cluster-changed", "Changed the connection");
         });
+        rememberNodes(cluster.name());
         return found;
     }
 
@@ -115,12 +123,52 @@ public record Clusters(Wiring wiring, Preferences preferences) {
         R report = test.get();
         preferences.update(draft -> {
             cancellation.check();
-            ClusterDirectory.of(draft).requireFreeName(cluster.name());
-            cluster.saveIn(draft);
-            Endpoint first = cluster.addresses().get(0);
-            wiring.log(draft, cluster.name(), "cluster-added", "Added the cluster at " + first);
+            insert(draft, cluster);
         });
+        rememberNodes(cluster.name());
         return report;
+    }
+
+    /**
+     * Saves a cluster that cannot be tested now, with nodes that are written as {@code NAME=ADDRESS}. Each procedure still checks that it reaches its own cluster.
+     */
+    public KnownNodes saveOffline(Cluster cluster, boolean isNew, List<String> nodes) {
+        preferences.update(draft -> {
+            if (isNew) {
+                insert(draft, cluster);
+            } else if (!ClusterDirectory.of(draft).choose(cluster.name()).equals(cluster)) {
+                requireSameTokens(draft, cluster);
+                cluster.saveIn(draft);
+                wiring.log(draft, cluster.name(), "cluster-changed", "Changed the connection without a test");
+            }
+            KnownNodes known = KnownNodes.of(draft, cluster.name()).withTyped(cluster, nodes);
+            draft.put(KnownNodes.TABLE, cluster.name(), known);
+        });
+        return KnownNodes.of(preferences, cluster.name());
+    }
+
+    private void insert(Transaction draft, Cluster cluster) {
+        ClusterDirectory.of(draft).requireFreeName(cluster.name());
+        cluster.saveIn(draft);
+        wiring.log(
+                draft,
+                cluster.name(),
+                "cluster-added",
+                "Added the cluster at " + cluster.addresses().get(0));
+    }
+
+    /** Other addresses may be another cluster's. */
+    private static void forgetNodesIfMoved(Transaction draft, Cluster edited) {
+        if (!ClusterDirectory.of(draft).choose(edited.name()).addresses().equals(edited.addresses())) {
+            draft.remove(KnownNodes.TABLE, edited.name());
+        }
+    }
+
+    /** A connection remembers the nodes that it has listed. */
+    private void rememberNodes(String name) {
+        try (LiveCluster live = open(name)) {
+            Attempt.of(() -> live.<Object>match(ConsulCluster::members, CockroachCluster::discover));
+        }
     }
 
     /** Changes how a cluster is reached. Its holders and rotations stay, so it must remain their cluster. */
@@ -143,12 +191,14 @@ public record Clusters(Wiring wiring, Preferences preferences) {
                     .all().stream()
                             .filter(rotation -> rotation.cluster().equals(before.name()) && !rotation.isErased())
                             .forEach(rotation -> rotation.requireSameCluster(report.identity()));
+            forgetNodesIfMoved(draft, edited);
             draft.change(
                     ConsulSection.SECTION, clusters -> clusters.with(merged.apply(clusters.choose(before.name()))));
             own.track(draft);
             String what = edited.token().equals(before.token()) ? "the connection" : "the connection and its token";
             wiring.log(draft, edited.name(), "cluster-changed", "Changed " + what);
         });
+        rememberNodes(edited.name());
         return report.with(own.delete());
     }
 
@@ -163,10 +213,14 @@ public record Clusters(Wiring wiring, Preferences preferences) {
             CertRotations.removeCluster(draft, name);
             draft.change(OwnTokenRecords.SECTION, adoptions -> adoptions.with(name, null));
             ClusterDirectory.remove(draft, name);
+            draft.remove(KnownNodes.TABLE, name);
             TokenNotes.replace(draft, name, Map.of());
             draft.change(HostRules.SECTION, rules -> rules.replacing(name, List.of()));
             RotationRecords.removeCluster(draft, name);
             TokenEdit.removeCluster(draft, name);
+            draft.remove(StolenNodes.TABLE, name);
+            Schedule.removeCluster(draft, name);
+            GossipRotation.removeCluster(draft, name);
             Endpoint first = cluster.addresses().get(0);
             wiring.log(draft, name, "cluster-removed", "Removed the cluster at " + first);
         });
@@ -213,7 +267,11 @@ public record Clusters(Wiring wiring, Preferences preferences) {
     }
 
     public CockroachCluster connect(SavedCockroach cluster, List<HostRule> hosts) {
-        return new CockroachCluster(cluster, wiring.timeout(), wiring.hostAccess(hosts, cluster.via(), preferences));
+        return new CockroachCluster(
+                cluster,
+                wiring.timeout(),
+                wiring.hostAccess(cluster, hosts, preferences),
+                new NodeMemory(preferences, cluster));
     }
 
     public OwnTokenRotation ownTokens(ConsulCluster live) {
@@ -232,10 +290,10 @@ public record Clusters(Wiring wiring, Preferences preferences) {
     private ConsulCluster connect(
             SavedConsul cluster, Supplier<SavedConsul> latest, Duration patience, List<HostRule> hosts) {
         LiveCredential credential = new LiveCredential(cluster, latest, preferences, wiring.workstation());
-        HostAccess access = wiring.hostAccess(hosts, cluster.via(), preferences);
-        TemporaryTokenLedger loans = new TemporaryTokenLedger(preferences);
-        return new ConsulCluster(
-                new ConsulConnections(cluster, credential, wiring.timeout(), patience, wiring.writes(), access, loans));
+        HostAccess access = wiring.hostAccess(cluster, hosts, preferences);
+
+        return new ConsulCluster(new ConsulConnections(
+                cluster, credential, wiring.timeout(), patience, wiring.writes(), access, preferences));
     }
 
     private ConnectionReport admit(SavedConsul cluster, boolean readOnly) {
@@ -253,5 +311,27 @@ public record Clusters(Wiring wiring, Preferences preferences) {
                     "rotation " + open + " on " + name + " is unfinished",
                     "resume it, roll it back or forget it first");
         });
+    }
+
+    /** Has Keyturn work with a node whose key was stolen again, since a clean machine has its name now. */
+    public void markReplaced(String cluster, String node) {
+        preferences.update(draft -> {
+            if (!StolenNodes.release(draft, cluster, node)) {
+                throw new BadInputException("no key of '" + node + "' is known to be stolen", "check the name");
+            }
+            wiring.log(draft, cluster, "node-replaced", "A clean machine has the name " + node + " now");
+        });
+    }
+
+    /** Replacing a token deletes those that Keyturn had made for itself, which takes the cluster. */
+    private static void requireSameTokens(Sections sections, Cluster edited) {
+        if (edited instanceof SavedConsul next
+                && !OwnTokenRotation.secretsOf(
+                                sections.get(ConsulSection.SECTION).choose(next.name()))
+                        .equals(OwnTokenRotation.secretsOf(next))) {
+            throw new BadInputException(
+                    "another token cannot be saved without a test",
+                    "change it once the cluster answers; mending the nodes needs none");
+        }
     }
 }

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Saves, tests and removes the host access of saved clusters. None of it changes anything on a node. */
@@ -79,6 +80,16 @@ public record HostSettings(Wiring wiring, Preferences preferences, Clusters clus
         }
     }
 
+    /** Returns the rules that apply to the nodes of these names, each once. */
+    public List<HostRule> rulesFor(String cluster, List<String> nodes) {
+        List<HostRule> rules = rules(cluster);
+        Map<String, NodeAddress> machines = machines(cluster);
+        return nodes.stream()
+                .flatMap(name -> Stream.ofNullable(machines.get(name)))
+                .flatMap(machine -> HostAccess.ruleFor(rules, machine.id()).stream())
+                .distinct()
+                .toList();
+    }
     /** Suggests a way to the nodes that have none: by name if the ssh configuration knows each so, here if all are on loopback, and otherwise by address. */
     public HostRule suggest(String cluster) {
         List<HostRule> rules = rules(cluster);

@@ -1,17 +1,23 @@
 package dev.keyturn.app.tokens;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.keyturn.app.clusters.Clusters;
 import dev.keyturn.app.wiring.Wiring;
 import dev.keyturn.base.ErrorCode;
-import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.cluster.saved.ConsulSection;
+import dev.keyturn.consul.acl.AclApi;
 import dev.keyturn.consul.acl.Grant;
 import dev.keyturn.consul.acl.GrantSource;
+import dev.keyturn.consul.acl.TokenWithSecret;
 import dev.keyturn.consul.client.ConsulEnvironment;
+import dev.keyturn.consul.client.Permission;
 import dev.keyturn.consul.config.AgentConfig;
 import dev.keyturn.host.Hosts;
-import dev.keyturn.procedure.Plan;
+import dev.keyturn.net.FanOut;
+import dev.keyturn.procedure.model.Plan;
 import dev.keyturn.store.Preferences;
 import dev.keyturn.token.audit.TokenAudit;
 import dev.keyturn.token.edit.EditPlan;
@@ -21,6 +27,7 @@ import dev.keyturn.token.inventory.GrantRules;
 import dev.keyturn.token.inventory.GrantUse;
 import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.token.inventory.TokenList;
+import dev.keyturn.token.inventory.TokenMark;
 import dev.keyturn.token.inventory.TokenNotes;
 import dev.keyturn.token.journal.Purpose;
 import dev.keyturn.token.journal.RotationContext;
@@ -40,11 +47,14 @@ import dev.keyturn.token.search.TokenMaps;
 import dev.keyturn.token.search.TokenScan;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -53,6 +63,40 @@ public record Tokens(Wiring wiring, Preferences preferences, Clusters clusters, 
 
     public TokenList list(String cluster) {
         return ask(cluster, live -> TokenList.read(live, TokenNotes.read(preferences)));
+    }
+
+    /** Returns the tokens that have all of these rights. Consul is asked about one token for each set of grants. */
+    public List<ListedToken> allowedTo(String cluster, List<Permission> rights) {
+        return ask(cluster, live -> {
+            List<ListedToken> all = TokenList.read(live, notes()).all();
+            if (rights.isEmpty()) {
+                return all;
+            }
+            Collection<List<ListedToken>> alike = all.stream()
+                    .filter(each ->
+                            !each.is(TokenMark.ANONYMOUS) && !each.accessor().isEmpty())
+                    .collect(Collectors.groupingBy(
+                            each -> List.of(
+                                    each.token().grants(),
+                                    each.token().isLocal(),
+                                    requireNonNullElse(each.datacenter(), "")),
+                            LinkedHashMap::new,
+                            Collectors.toList()))
+                    .values();
+            return FanOut.filter(List.copyOf(alike), same -> isAllowed(same.get(0), live, rights)).stream()
+                    .flatMap(List::stream)
+                    .toList();
+        });
+    }
+
+    /** A token whose secret cannot be read is given the benefit of the doubt. */
+    private static boolean isAllowed(ListedToken token, ConsulCluster live, List<Permission> rights) {
+        AclApi acl = token.scope(live).acl();
+        return acl.token(token.accessor())
+                .map(TokenWithSecret::secret)
+                .filter(secret ->
+                        !secret.isEmpty() && !acl.lacking(secret, rights).isEmpty())
+                .isEmpty();
     }
 
     public List<GrantRules> rules(String cluster, ListedToken token) {

@@ -2,8 +2,8 @@ package dev.keyturn.app.wiring;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.keyturn.base.AtomicFiles;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.base.file.AtomicFiles;
 import dev.keyturn.store.file.StateFolder;
 import java.io.IOException;
 import java.io.PrintWriter;

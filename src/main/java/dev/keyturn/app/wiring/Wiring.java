@@ -2,14 +2,17 @@ package dev.keyturn.app.wiring;
 
 import dev.keyturn.activity.Activity;
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.Ticker;
 import dev.keyturn.base.WriteObserver;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.cluster.route.HostAccess;
 import dev.keyturn.cluster.route.HostRule;
+import dev.keyturn.cluster.route.StolenNodes;
 import dev.keyturn.cluster.route.UnapprovedCommands;
+import dev.keyturn.cluster.saved.Cluster;
 import dev.keyturn.host.Hosts;
+import dev.keyturn.host.LocalCommand;
 import dev.keyturn.host.Workstation;
 import dev.keyturn.procedure.Procedure;
 import dev.keyturn.store.Sections;
@@ -22,6 +25,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,9 +73,12 @@ public record Wiring(
         return new Workstation(writes, environment);
     }
 
-    public HostAccess hostAccess(List<HostRule> rules, @Nullable String bastion, Sections preferences) {
+    public HostAccess hostAccess(Cluster cluster, List<HostRule> rules, Sections preferences) {
         return new HostAccess(
-                rules, new Hosts(environment, timeout, bastion, writes), preferences.get(UnapprovedCommands.SECTION));
+                rules,
+                new Hosts(environment, timeout, cluster.via(), writes),
+                preferences.get(UnapprovedCommands.SECTION),
+                StolenNodes.of(preferences, cluster.name()));
     }
 
     /** Returns the passphrase file that the environment names. */
@@ -97,5 +104,17 @@ public record Wiring(
     @Override
     public String toString() {
         return "Wiring[" + folder + "]";
+    }
+
+    /** Returns a way to run the command that the environment names for the passphrase. */
+    public Optional<Supplier<Secret>> passphraseCommand() {
+        String variable = "KEYTURN_PASSPHRASE_COMMAND";
+        return Optional.ofNullable(environment.get(variable))
+                .filter(text -> !text.isBlank())
+                .map(text -> () -> passphraseIn(
+                        workstation()
+                                .fetch(LocalCommand.of(text, variable), variable)
+                                .utf8(),
+                        "the output of " + variable));
     }
 }

@@ -12,8 +12,10 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +36,16 @@ public record Authorities(List<Authority> all) {
         }
         return new Authorities(Stream.concat(without(authority).all.stream(), Stream.of(authority))
                 .toList());
+    }
+
+    /** Returns them with a later certificate of a root in place of the present one. */
+    public Authorities under(Cert renewed) {
+        Map<String, Authority> distinct = new LinkedHashMap<>();
+        all.stream()
+                .map(each -> each.under(renewed))
+                .forEach(each -> distinct.merge(
+                        each.sha256(), each, (first, second) -> first.keyPem() == null ? second : first));
+        return new Authorities(List.copyOf(distinct.values()));
     }
 
     public Authorities without(Authority authority) {

@@ -82,6 +82,18 @@ public record Authority(
         return new Authority(owner, chainPem, Certificates.join(beside), keyPem, signCommand, folder, added);
     }
 
+    /** Returns the same CA with a later certificate of its root, or of itself, in place of the present one. */
+    public Authority under(Cert renewed) {
+        List<Cert> chain = chain().stream()
+                .map(each -> each.isTwinOf(renewed) ? renewed : each)
+                .toList();
+        return new Authority(cluster, Certificates.join(chain), othersPem, keyPem, signCommand, folder, added);
+    }
+
+    /** Returns whether Keyturn can give it new dates. */
+    public boolean isRenewable() {
+        return keyPem != null && certificate().isSelfIssued();
+    }
     /** Returns whether it signed the leaf itself. */
     boolean signed(Cert leaf) {
         return PathBuilder.leadsTo(List.of(leaf), List.of(certificate()));

@@ -78,7 +78,10 @@ public record AuthorityImport(@Nullable String cluster, CertificateFile file, Li
         List<Cert> roots = pool.stream().filter(Cert::isSelfIssued).toList();
         List<Cert> chain = new PathBuilder(pool, roots, now).of(own).path();
         for (Cert each : chain) {
-            if (!each.isValidAt(now)) {
+            // A root that comes with its key can be given new dates.
+            boolean renewable =
+                    key != null && own.isSelfIssued() && each.notAfter().isBefore(now);
+            if (!each.isValidAt(now) && !renewable) {
                 String why = each.notAfter().isBefore(now)
                         ? "expired at " + PlainText.time(each.notAfter())
                         : "is not valid before " + PlainText.time(each.notBefore());

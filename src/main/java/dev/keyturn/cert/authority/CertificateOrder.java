@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
-import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.Worded;
+import dev.keyturn.base.file.OutputFolder;
 import dev.keyturn.cockroach.CockroachProfiles;
 import dev.keyturn.consul.tls.ConsulProfiles;
 import dev.keyturn.pki.file.Certificates;
@@ -93,8 +93,8 @@ public record CertificateOrder(
         return KeyNames.usual(certificateFile());
     }
 
-    /** Writes the files, and replaces none. A CA file that is there is kept. The leaf is given to the journal before any file is written. */
-    public Filled fill(LeafIssuer signing, OutputFolder folder, Consumer<Cert> journal) {
+    /** Writes the files, and replaces none. A CA file that is there is kept. The chain is given to the journal before any file is written. */
+    public Filled fill(LeafIssuer signing, OutputFolder folder, Consumer<List<Cert>> journal) {
         CertificateProfile profile = profile();
         for (String name : List.of(certificateFile(), keyFile())) {
             if (folder.has(name)) {
@@ -114,7 +114,7 @@ public record CertificateOrder(
         }
         files.put(keyFile(), Keys.pem(keys.getPrivate()).reveal());
         files.put(certificateFile(), Certificates.join(chain));
-        journal.accept(chain.get(0));
+        journal.accept(chain);
         files.forEach(folder::write);
         return new Filled(
                 chain.get(0), files.keySet().stream().map(folder::file).toList());

@@ -52,7 +52,7 @@ public record LeafIssuer(Authority authority, Clock clock) {
             throw new KeyturnException(
                     ErrorCode.CA_EXPIRED,
                     "'" + authority.name() + "' expired at " + PlainText.time(authority.end()),
-                    "the cluster needs a new CA");
+                    "give it new dates ('keyturn ca renew'), or move the cluster to a new CA");
         }
         authority.requireFitFor(profile);
         Duration length = Durations.shorter(

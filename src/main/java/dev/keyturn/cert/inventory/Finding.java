@@ -62,7 +62,7 @@ public record Finding(Code code, Severity severity, String message, String remed
     static final Comparator<Finding> WORST_FIRST =
             Comparator.comparing(Finding::severity, Comparator.reverseOrder()).thenComparing(Finding::code);
 
-    boolean isAboutTheEnd() {
+    public boolean isAboutTheEnd() {
         return code == Code.EXPIRED || code == Code.EXPIRING;
     }
 

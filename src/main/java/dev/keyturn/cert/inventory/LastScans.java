@@ -33,6 +33,13 @@ public record LastScans(List<ScanResult> all) {
                 all.stream().filter(scan -> scopes.contains(scan.scope())).toList());
     }
 
+    public LastScans without(Set<String> ids) {
+        return new LastScans(all.stream()
+                .map(scan -> scan.withItems(scan.items().stream()
+                        .filter(item -> !ids.contains(item.id()))
+                        .toList()))
+                .toList());
+    }
     /** Returns the scans with their dates judged again. */
     public List<ScanResult> aged(ExpiryThresholds horizon) {
         return all.stream()

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param identity a Consul agent's node ID, or a CockroachDB node's address
  * @param byHand Keyturn has no host access, and exports its files
  * @param automatic Consul gives it a certificate, and CAs to trust beside those of its file
+ * @param caFolders those in which its server takes every file for a CA's, so that no copy may be left there
  * @param namesakes the fingerprints of a rollover's CAs whose names its ports also list for some other CA
  * @param listsOthers the CAs that its ports list come from a file that the rollover does not change
  */
@@ -35,6 +36,7 @@ public record CertNode(
         List<Port> ports,
         List<Leaf> leaves,
         List<String> caFiles,
+        List<String> caFolders,
         List<String> namesakes,
         boolean listsOthers) {
     public static final String DOWN_HINT = "start it, or leave it out if it is gone for good (--without NODES)";
@@ -42,6 +44,7 @@ public record CertNode(
     public CertNode {
         // A journal from an earlier release has none.
         namesakes = requireNonNullElse(namesakes, List.of());
+        caFolders = requireNonNullElse(caFolders, List.of());
     }
 
     /**
@@ -81,6 +84,7 @@ public record CertNode(
      * @param ports the words of those that serve it
      * @param first the fingerprint that it had when it was planned; likewise the end
      * @param planned what it said then
+     * @param keepsKey another certificate file has the same key file, which therefore stays as it is
      */
     public record Leaf(
             Role role,
@@ -89,11 +93,16 @@ public record CertNode(
             List<String> ports,
             String first,
             Instant firstEnd,
-            CertificateProfile planned) {
+            CertificateProfile planned,
+            boolean keepsKey) {
+        public Leaf keepingKey() {
+            return new Leaf(role, certificate, key, ports, first, firstEnd, planned, true);
+        }
+
         public Leaf alsoOn(List<String> more) {
             List<String> all =
                     Stream.concat(ports.stream(), more.stream()).distinct().toList();
-            return new Leaf(role, certificate, key, all, first, firstEnd, planned);
+            return new Leaf(role, certificate, key, all, first, firstEnd, planned, keepsKey);
         }
 
         public String fileName() {
@@ -101,7 +110,7 @@ public record CertNode(
         }
 
         public CertAndKeyFiles on(Host host) {
-            return new CertAndKeyFiles(host, certificate, key);
+            return new CertAndKeyFiles(host, certificate, keepsKey ? "" : key);
         }
     }
 
@@ -109,22 +118,47 @@ public record CertNode(
     static CertNode listed(String name, NodeAddress machine, String identity, boolean server, HostAccess hosts) {
         boolean byHand = !hosts.covers(machine);
         return new CertNode(
-                name, machine, identity, server, byHand, false, List.of(), List.of(), List.of(), List.of(), false);
+                name, machine, identity, server, byHand, false, List.of(), List.of(), List.of(), List.of(), List.of(),
+                false);
     }
 
     /** Returns the node as a look at it has shown it. */
-    public CertNode inspected(boolean renewed, List<Port> open, List<Leaf> found, List<String> files) {
-        return new CertNode(name, machine, identity, server, byHand, renewed, open, found, files, List.of(), false);
+    public CertNode inspected(
+            boolean renewed, List<Port> open, List<Leaf> found, List<String> files, List<String> folders) {
+        return new CertNode(
+                name, machine, identity, server, byHand, renewed, open, found, files, folders, List.of(), false);
     }
 
     public CertNode with(List<Leaf> chosen, List<String> files) {
         return new CertNode(
-                name, machine, identity, server, byHand, automatic, ports, chosen, files, namesakes, listsOthers);
+                name,
+                machine,
+                identity,
+                server,
+                byHand,
+                automatic,
+                ports,
+                chosen,
+                files,
+                caFolders,
+                namesakes,
+                listsOthers);
     }
 
     public CertNode listing(List<String> fingerprints, boolean others) {
         return new CertNode(
-                name, machine, identity, server, byHand, automatic, ports, leaves, caFiles, fingerprints, others);
+                name,
+                machine,
+                identity,
+                server,
+                byHand,
+                automatic,
+                ports,
+                leaves,
+                caFiles,
+                caFolders,
+                fingerprints,
+                others);
     }
 
     public NodeId id() {
@@ -155,6 +189,17 @@ public record CertNode(
                         .orElse(port))
                 .toList();
         return new CertNode(
-                name, machine, identity, server, byHand, automatic, moved, leaves, caFiles, namesakes, listsOthers);
+                name,
+                machine,
+                identity,
+                server,
+                byHand,
+                automatic,
+                moved,
+                leaves,
+                caFiles,
+                caFolders,
+                namesakes,
+                listsOthers);
     }
 }

@@ -12,6 +12,8 @@ import dev.keyturn.cluster.saved.NodePattern;
 import dev.keyturn.cockroach.KeyPermissionRule;
 import dev.keyturn.host.Host;
 import dev.keyturn.pki.file.Certificates;
+import dev.keyturn.pki.file.CertifiedKey;
+import dev.keyturn.pki.issue.CertificateProfile;
 import dev.keyturn.pki.x509.Cert;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** A cluster's nodes, for either kind of server. One is opened for each piece of work. */
 public abstract sealed class ClusterNodes implements AutoCloseable permits CockroachNodes, ConsulNodes {
@@ -98,6 +101,19 @@ public abstract sealed class ClusterNodes implements AutoCloseable permits Cockr
         return view;
     }
 
+    /** Returns whether the port lets a client with this certificate finish a handshake. Nothing is sent after that. */
+    public boolean admits(CertNode.Port port, CertifiedKey identity) {
+        return waits.prober().admits(port.listener(hosts), identity);
+    }
+
+    /**
+     * Ends the sessions that the key of a node could have opened, and says what it has done. Returns empty if that takes host
+     * access, and none of the other nodes has it.
+     *
+     * @param signer makes a certificate that the cluster accepts, with its key
+     */
+    public abstract Optional<String> endSessions(
+            NodePattern stolen, List<CertNode> others, Function<CertificateProfile, CertifiedKey> signer);
     /** Finds the nodes. The names help to find those whose certificates have expired. */
     public abstract Census census(List<NodePattern> names);
 
@@ -146,6 +162,10 @@ public abstract sealed class ClusterNodes implements AutoCloseable permits Cockr
     /** Returns what keeps the cluster from being healthy now, by node, in a map that the caller may change. */
     public abstract Map<String, String> troubles();
 
+    /** Returns the nodes that are back at work after a reload, and what is left that only a restart mends. */
+    public List<NotChecked> awaitingRestart() {
+        return List.of();
+    }
     /** Returns the instruction for reloading a node by hand. */
     public abstract String reloading();
 
@@ -167,5 +187,10 @@ public abstract sealed class ClusterNodes implements AutoCloseable permits Cockr
     @Override
     public void close() {
         live.close();
+    }
+
+    /** Returns whether every server that answers knows Keyturn's credential, which comes a moment after a cluster has a leader again. */
+    public boolean takesCredential() {
+        return true;
     }
 }

@@ -7,6 +7,7 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.NotChecked;
 import dev.keyturn.cert.nodes.CertNode.Role;
 import dev.keyturn.cluster.disk.CockroachDisk;
+import dev.keyturn.cluster.disk.CockroachRoster;
 import dev.keyturn.cluster.live.CockroachCluster;
 import dev.keyturn.cluster.route.NodeAddress;
 import dev.keyturn.cluster.route.Route;
@@ -18,7 +19,9 @@ import dev.keyturn.cockroach.KeyPermissionRule;
 import dev.keyturn.host.Host;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.net.TlsEndpoint;
+import dev.keyturn.pki.file.CertifiedKey;
 import dev.keyturn.pki.file.KeyNames;
+import dev.keyturn.pki.issue.CertificateProfile;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +29,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -46,26 +50,26 @@ public final class CockroachNodes extends ClusterNodes {
 
     @Override
     public Census census(List<NodePattern> names) {
-        CockroachCluster.Discovery found = cluster.discoverEvenIfExpired();
+        CockroachCluster.Discovery found = CockroachRoster.of(cluster);
         found.nodes().forEach(node -> nodes.put(node.name(), node));
         List<CertNode> sites = found.nodes().stream()
                 .map(node -> CertNode.listed(node.name(), NodeAddress.of(node), node.address(), true, hosts))
                 .toList();
-        if (cluster.saved().hasLogin() && found.loginFailure() == null && !sites.isEmpty()) {
+        if (found.isComplete(cluster.saved())) {
             return new Census(sites, Map.of(), List.of(), List.of());
         }
         List<NotChecked> gaps = found.problems().stream()
                 .filter(problem -> !problem.source().equals(CockroachCluster.LOGIN))
                 .toList();
         String caution =
-                "Without a working login, Keyturn cannot see a node that is down, unless its address is one of the cluster's.";
+                "Without a working login, Keyturn sees only the nodes at the cluster's addresses, and those that it knew before.";
         return new Census(sites, Map.of(), gaps, List.of(caution));
     }
 
     @Override
     public Layout layout(CertNode site) {
         CockroachNode node = node(site);
-        String folder = site.byHand() ? "" : CockroachDisk.read(hosts, node).folder() + "/";
+        String folder = site.byHand() ? "" : CockroachDisk.read(cluster, node).folder() + "/";
         Set<String> files = new TreeSet<>();
         if (site.byHand()) {
             files.add(CockroachProfiles.CA);
@@ -116,13 +120,48 @@ public final class CockroachNodes extends ClusterNodes {
                 ports.stream().limit(1).forEach(port -> waits.prober().certificates(port.listener(hosts)));
                 ports.stream()
                         .filter(port -> port.word().equals(HTTP)
-                                && !cluster.isReady(port.listener(hosts)).orElse(true))
+                                && !cluster.isReady(port.listener(hosts)).orElse(true)
+                                && !cluster.hasStaleGateway(port.listener(hosts)))
                         .forEach(port -> troubles.put(node.name(), "it is not ready"));
             } catch (KeyturnException e) {
                 troubles.put(node.name(), e.getMessage());
             }
         });
         return troubles;
+    }
+
+    @Override
+    public Optional<String> endSessions(
+            NodePattern stolen, List<CertNode> others, Function<CertificateProfile, CertifiedKey> signer) {
+        for (CertNode site : others) {
+            for (Host.Program process : site.byHand() ? List.<Host.Program>of() : processes(site)) {
+                String caFile = folderOf(site.paths().get(0)) + "/" + CockroachProfiles.CA;
+                CockroachSessions.end(
+                        host(site),
+                        process,
+                        node(site).sqlAddress(),
+                        caFile,
+                        signer.apply(CockroachProfiles.client("root")),
+                        waits.command());
+                return Optional.of("Every web session and every SQL session was ended.");
+            }
+        }
+        return Optional.empty();
+    }
+
+    @Override
+    public List<NotChecked> awaitingRestart() {
+        return FanOut.filter(
+                        nodes.values(),
+                        node -> ports(node).stream()
+                                .anyMatch(port ->
+                                        port.word().equals(HTTP) && cluster.hasStaleGateway(port.listener(hosts))))
+                .stream()
+                .map(
+                        node -> new NotChecked(
+                                node.name(),
+                                "it takes SQL again, but its health check and its web console fail until it is restarted, since they keep the certificate that it started with; restart one node at a time"))
+                .toList();
     }
 
     @Override

@@ -5,9 +5,10 @@ import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.NotChecked;
+import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.disk.AgentDisk;
 import dev.keyturn.cluster.disk.AgentReload;
-import dev.keyturn.cluster.disk.ExpiredAgents;
+import dev.keyturn.cluster.disk.AgentRoster;
 import dev.keyturn.cluster.live.Agent;
 import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.cluster.route.Node;
@@ -16,17 +17,21 @@ import dev.keyturn.cluster.route.Route;
 import dev.keyturn.cluster.saved.ConsulForm;
 import dev.keyturn.cluster.saved.NodeId;
 import dev.keyturn.cluster.saved.NodePattern;
+import dev.keyturn.consul.client.ConsulException;
 import dev.keyturn.consul.client.Permission;
+import dev.keyturn.consul.config.AgentConfigTemplate;
 import dev.keyturn.consul.config.AgentSettings;
 import dev.keyturn.consul.config.AgentTls;
-import dev.keyturn.consul.config.ClientConfigTemplate;
 import dev.keyturn.consul.service.HealthCheck;
 import dev.keyturn.consul.tls.Member;
 import dev.keyturn.host.Host;
+import dev.keyturn.net.Attempt;
 import dev.keyturn.net.Endpoint;
+import dev.keyturn.net.FanOut;
 import dev.keyturn.net.TlsEndpoint;
 import dev.keyturn.net.tls.ConnectionException;
-import java.time.Clock;
+import dev.keyturn.pki.file.CertifiedKey;
+import dev.keyturn.pki.issue.CertificateProfile;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -38,6 +43,7 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -51,13 +57,12 @@ public final class ConsulNodes extends ClusterNodes {
 
     private final ConsulCluster cluster;
 
-    private final Clock clock;
     private final Map<NodeId, Node> nodes = new ConcurrentHashMap<>();
+    private volatile boolean outage;
 
-    public ConsulNodes(ConsulCluster cluster, CertTimeouts waits, Clock clock) {
+    public ConsulNodes(ConsulCluster cluster, CertTimeouts waits) {
         super(cluster, cluster.saved(), cluster.hosts(), waits);
         this.cluster = cluster;
-        this.clock = clock;
     }
 
     public ConsulCluster cluster() {
@@ -66,28 +71,19 @@ public final class ConsulNodes extends ClusterNodes {
 
     @Override
     public Census census(List<NodePattern> names) {
-        List<Node> found;
-        List<NotChecked> gaps = new ArrayList<>();
-        try {
-            found = cluster.members();
+        AgentRoster roster = AgentRoster.of(cluster, names);
+        List<NotChecked> gaps = new ArrayList<>(roster.gap().stream().toList());
+        outage = !gaps.isEmpty();
+        if (!outage) {
             gaps.addAll(cluster.silentDatacentersNow());
             // Without this right the list is short, and does not say so.
-            if (!cluster.lacking(List.of(Permission.read("node", "any-" + UUID.randomUUID())))
-                    .isEmpty()) {
+            if (!cluster.may(Permission.read("node", "any-" + UUID.randomUUID()))) {
                 gaps.add(new NotChecked("nodes", "Keyturn's token may not read every node"));
             }
-        } catch (ConnectionException e) {
-            boolean expired = e.code() == ErrorCode.CERTIFICATE_EXPIRED;
-            found = expired ? new ExpiredAgents(cluster, waits.prober()).find(names, clock.instant()) : List.of();
-            gaps.add(new NotChecked(
-                    "nodes",
-                    expired
-                            ? "the others cannot be listed until an address of the cluster serves a valid certificate"
-                            : e.messageAndHint()));
         }
         List<CertNode> sites = new ArrayList<>();
         Map<String, String> down = new HashMap<>();
-        for (Node node : found) {
+        for (Node node : roster.nodes()) {
             Member member = node.member();
             nodes.put(node.id(), node);
             sites.add(CertNode.listed(node.name(), NodeAddress.of(node), member.id(), member.server(), hosts));
@@ -102,12 +98,8 @@ public final class ConsulNodes extends ClusterNodes {
 
     @Override
     public Optional<Blocker> blindSpot() {
-        try {
-            return cluster.blindSpots().enterpriseBlocker();
-        } catch (ConnectionException e) {
-            // The census names this as a gap.
-            return Optional.empty();
-        }
+        // The census names an outage as a gap.
+        return outage ? Optional.empty() : cluster.blindSpots().enterpriseBlocker();
     }
 
     @Override
@@ -135,7 +127,7 @@ public final class ConsulNodes extends ClusterNodes {
         Map<String, List<AgentTls.Port>> byFile = Stream.of(AgentTls.Port.RPC, AgentTls.Port.HTTPS, AgentTls.Port.GRPC)
                 .filter(port -> tls.certificates().containsKey(port) || (agent == null && disk == null))
                 .collect(Collectors.groupingBy(
-                        port -> tls.certificates().getOrDefault(port, ClientConfigTemplate.CERTIFICATE),
+                        port -> tls.certificates().getOrDefault(port, AgentConfigTemplate.CERTIFICATE),
                         LinkedHashMap::new,
                         Collectors.toList()));
         List<Pair> pairs = byFile.entrySet().stream()
@@ -211,17 +203,34 @@ public final class ConsulNodes extends ClusterNodes {
     public Map<String, String> troubles() {
         Map<String, String> troubles = new TreeMap<>();
         try {
+            if (!cluster.catalog().hasLeader()) {
+                return new TreeMap<>(Map.of(WHOLE, "it has no leader"));
+            }
             cluster.nodes().stream()
                     .filter(node -> node.member().server() && !node.member().alive())
                     .forEach(node -> troubles.put(node.name(), "the server is down"));
             cluster.silentDatacentersNow().forEach(each -> troubles.put(each.source(), each.message()));
-            if (!cluster.catalog().hasLeader()) {
-                troubles.put(WHOLE, "it has no leader");
-            }
+
         } catch (KeyturnException e) {
             troubles.put(WHOLE, e.getMessage());
         }
         return troubles;
+    }
+
+    @Override
+    public Optional<String> endSessions(
+            NodePattern stolen, List<CertNode> others, Function<CertificateProfile, CertifiedKey> signer) {
+        int ended = 0;
+        for (String datacenter : cluster.datacenters()) {
+            String name = stolen.text().replaceFirst(".*/", "");
+            if (stolen.matches(new NodeId(datacenter, name))) {
+                ended += cluster.catalog().endSessions(datacenter, name);
+            }
+        }
+        return Optional.of(
+                ended == 0
+                        ? stolen + " had no session."
+                        : "Ended " + PlainText.count(ended, "session") + " of " + stolen + ".");
     }
 
     @Override
@@ -250,7 +259,7 @@ public final class ConsulNodes extends ClusterNodes {
 
     private @Nullable Agent agentIfItAnswers(Node node) {
         try {
-            return cluster.agent(node);
+            return askUnlessCutOff(node);
         } catch (ConnectionException e) {
             Logger.getLogger(ConsulNodes.class.getName()).log(Level.INFO, "an agent cannot be asked", e);
             return null;
@@ -288,5 +297,31 @@ public final class ConsulNodes extends ClusterNodes {
                     "start it, or give that host a command that reloads it (--reload COMMAND)");
         }
         disk.host().hangUp(process, reallySend);
+    }
+
+    @Override
+    public boolean takesCredential() {
+        return Attempt.of(() -> {
+                    cluster.acl().self();
+                    return FanOut.failures(
+                                    cluster.nodes().stream()
+                                            .filter(node -> node.member().server())
+                                            .toList(),
+                                    cluster::signInAt)
+                            .values()
+                            .stream()
+                            .noneMatch(ConsulException.class::isInstance);
+                })
+                .orElse(false);
+    }
+
+    /** An agent that cannot reach its servers, as with a CA file that has expired, refuses every token. */
+    private Agent askUnlessCutOff(Node node) {
+        try {
+            return cluster.agent(node);
+        } catch (ConsulException e) {
+            cluster.api(node).requireLeader();
+            throw e;
+        }
     }
 }

@@ -1,6 +1,7 @@
 package dev.keyturn.cert.renewal;
 
 import dev.keyturn.cert.authority.Authority;
+import dev.keyturn.cert.journal.NodeProgress;
 import dev.keyturn.cert.nodes.CertNode;
 import dev.keyturn.cert.nodes.NodeCertificates;
 import dev.keyturn.pki.x509.Cert;
@@ -8,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import javax.security.auth.x500.X500Principal;
 
 /**
@@ -30,12 +32,18 @@ public record CertGoal(
         Function<List<Cert>, Optional<Authority>> signer,
         List<Cert> bridge,
         boolean recalls) {
+    /** Returns the same goal for the certificates, with these CAs in place of those in every CA file. */
+    public CertGoal exchanging(List<Cert> from, List<Cert> to) {
+        return new CertGoal(
+                name, to, from, Stream.concat(to.stream(), from.stream()).toList(), accepts, signer, bridge, recalls);
+    }
+
     boolean isMetBy(List<Cert> bundle) {
         return bundle.containsAll(trusted) && bundle.stream().noneMatch(this::drops);
     }
 
     boolean drops(Cert ca) {
-        return ca.hasTwinIn(distrusted);
+        return ca.hasTwinIn(distrusted) && !trusted.contains(ca);
     }
 
     /** Returns whether the node is known to have loaded a CA file that meets it. */
@@ -52,6 +60,7 @@ public record CertGoal(
     Optional<Boolean> isListedBy(CertNode site, NodeCertificates view) {
         List<Cert> changing = distrusted.isEmpty() ? trusted : distrusted;
         if (site.listsOthers()
+                || distrusted.stream().anyMatch(ca -> ca.hasTwinIn(trusted))
                 || (site.automatic() && !distrusted.isEmpty())
                 || changing.stream().map(Cert::sha256).anyMatch(site.namesakes()::contains)) {
             return Optional.empty();

@@ -10,6 +10,7 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Result;
 import dev.keyturn.cert.authority.Authority;
+import dev.keyturn.cert.journal.NodeProgress;
 import dev.keyturn.cert.nodes.CertNode;
 import dev.keyturn.cert.nodes.NodeCertificates;
 import dev.keyturn.host.CertAndKeyFiles;
@@ -169,7 +170,7 @@ final class CertInstallation {
         byte[] content = seen.content().orElse(new byte[0]);
         byte[] edited = CaBundleEditor.edit(content, path + " on " + site.name(), goal.trusted(), goal::drops);
         Host.Seen copy = host.read(path + "." + run.now().tag());
-        if (copy.content().isEmpty()) {
+        if (copy.content().isEmpty() && site.caFolders().stream().noneMatch(folder -> path.startsWith(folder + "/"))) {
             host.replace(copy, content);
         }
         if (!host.replace(seen, edited)) {
@@ -228,18 +229,31 @@ final class CertInstallation {
     private List<Cert> issue(CertNode.Leaf leaf, CertAndKeyFiles files, Cert present, Authority authority) {
         RenewedCertificate successor = run.successorOf(present, authority);
         CertificateProfile profile = successor.profile(leaf);
-        CertificateRequest csr = files.makeKey(present.key())
-                .map(half -> CertificateRequest.signedBy(half, files::sign, profile, "the request from " + site.name()))
-                .orElseGet(() -> {
-                    KeyPair keys = Keys.generateLike(present.key());
-                    run.warn("The new key of " + site.name()
-                            + " was made here and has travelled, since there is no working openssl there.");
-                    files.sendKey(Keys.pem(keys.getPrivate()));
-                    return CertificateRequest.of(keys, profile);
-                });
+        CertificateRequest csr = leaf.keepsKey()
+                ? requestWithKeyInUse(leaf, files, profile)
+                : files.makeKey(present.key())
+                        .map(half -> CertificateRequest.signedBy(
+                                half, files::sign, profile, "the request from " + site.name()))
+                        .orElseGet(() -> {
+                            KeyPair keys = Keys.generateLike(present.key());
+                            run.warn("The new key of " + site.name()
+                                    + " was made here and has travelled, since there is no working openssl there.");
+                            files.sendKey(Keys.pem(keys.getPrivate()));
+                            return CertificateRequest.of(keys, profile);
+                        });
         return successor.sign(csr, site, leaf, goal, run::warn);
     }
 
+    private CertificateRequest requestWithKeyInUse(
+            CertNode.Leaf leaf, CertAndKeyFiles files, CertificateProfile profile) {
+        Host.KeyFile key = host.readPublic(List.of(leaf.key())).keys().get(leaf.key());
+        files.keepKey();
+        return CertificateRequest.signedBy(
+                key == null ? "" : key.publicPem(),
+                content -> files.signWith(leaf.key(), content),
+                profile,
+                "the request from " + site.name());
+    }
     /** CockroachDB would load a certificate that none of its peers accepts, and look healthy until their connections end. */
     private void requireTrusted(CertNode.Leaf leaf, List<Cert> chain) {
         List<Cert> roots = site.caFiles().stream()
@@ -341,7 +355,7 @@ final class CertInstallation {
     }
 
     private void settleEnrolments(Transaction draft) {
-        site.leaves().forEach(leaf -> Enrolments.settle(draft, on(leaf).get(0)));
+        site.leaves().forEach(leaf -> standing().settle(draft, leaf, on(leaf)));
     }
 
     private boolean servesItsFiles(NodeCertificates view) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.keyturn.base.Blocker;
 import dev.keyturn.cert.nodes.CertNode;
 import dev.keyturn.cert.nodes.NodeCertificates;
+import dev.keyturn.pki.path.PathBuilder;
 import dev.keyturn.pki.x509.Cert;
 import java.time.Instant;
 import java.util.Collections;
@@ -68,9 +69,22 @@ public record InspectedNode(
         return new InspectedNode(site.listing(shared, others), view, chains, bundles, obstacles, hiddenFiles);
     }
 
+    /** Returns whether a port serves a certificate that has expired, or whose CA has. */
     boolean hasExpired(Instant now) {
         return view.handshakes().values().stream()
-                .anyMatch(port -> port.leaf().notAfter().isBefore(now));
+                .anyMatch(port -> endOf(port.chain(), now).isBefore(now));
+    }
+
+    /** Returns when the chain stops working on this node: at its leaf's end, or at that of a CA above it. */
+    Instant endOf(List<Cert> chain, Instant now) {
+        return new PathBuilder(chain, trusted().toList(), now)
+                .of(chain.get(0))
+                .limit()
+                .notAfter();
+    }
+
+    InspectedNode with(List<CertNode.Leaf> leaves) {
+        return new InspectedNode(site.with(leaves, site.caFiles()), view, chains, bundles, obstacles, hiddenFiles);
     }
 
     /** Returns whether that CA file has been read, and has none of these CAs. */

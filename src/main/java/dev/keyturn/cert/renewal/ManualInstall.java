@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
-import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Result;
+import dev.keyturn.base.file.OutputFolder;
+import dev.keyturn.cert.journal.CertRotation;
+import dev.keyturn.cert.journal.NodeProgress;
 import dev.keyturn.cert.nodes.CertNode;
 import dev.keyturn.cert.nodes.NodeCertificates;
 import dev.keyturn.join.token.Enrolments;
@@ -93,9 +95,8 @@ record ManualInstall(CertRun run, CertNode site, CertGoal goal) {
                     site,
                     each -> reached,
                     run.activity("certificates-installed", site.name() + " has been given its files by hand")
-                            .andThen(draft -> site.leaves()
-                                    .forEach(leaf -> Enrolments.settle(
-                                            draft, served(leaf, view).get(0)))));
+                            .andThen(draft ->
+                                    site.leaves().forEach(leaf -> node.settle(draft, leaf, served(leaf, view)))));
         } else {
             run.note(site, each -> reached);
         }

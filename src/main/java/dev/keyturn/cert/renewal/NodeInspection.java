@@ -34,6 +34,8 @@ final class NodeInspection {
     private final Map<String, List<Cert>> chains = new HashMap<>();
     private final Map<String, List<Cert>> bundles = new HashMap<>();
     private final Map<String, Blocker> obstacles = new HashMap<>();
+    private final List<String> caFiles = new ArrayList<>();
+    private final List<String> caFolders = new ArrayList<>();
 
     NodeInspection(PlanDraft draft, CertNode site) {
         this.draft = draft;
@@ -66,12 +68,16 @@ final class NodeInspection {
             List<CertNode.Leaf> leaves = new ArrayList<>();
             layout.pairs().forEach(pair -> leaf(pair, view).ifPresent(leaf -> add(leaves, leaf)));
             if (!site.byHand()) {
-                layout.caFiles().forEach(this::readBundle);
+                layout.caFiles().forEach(this::readBundles);
             }
             List<CertNode.Port> open = new ArrayList<>(layout.ports());
             open.removeIf(port -> !view.handshakes().containsKey(port.word()));
-            CertNode found =
-                    site.inspected(layout.automatic(), List.copyOf(open), List.copyOf(leaves), layout.caFiles());
+            CertNode found = site.inspected(
+                    layout.automatic(),
+                    List.copyOf(open),
+                    List.copyOf(leaves),
+                    site.byHand() ? layout.caFiles() : List.copyOf(caFiles),
+                    List.copyOf(caFolders));
             if (!site.byHand()) {
                 // The layout has told of those that could be accepted.
                 fleet.prepareReload(found, EnumSet.allOf(ErrorCode.class));
@@ -116,7 +122,8 @@ final class NodeInspection {
         String key = KeyNames.usual(pair.certificate());
         if (!site.byHand()) {
             Host host = fleet.host(site);
-            List<Cert> disk = read(host, pair.certificate());
+            List<Cert> disk =
+                    read(host, pair.certificate(), host.readPublic(List.of(requireAbsolute(pair.certificate()))));
             requireExpected(pair.certificate(), disk, served);
             key = findKey(host, pair, disk.get(0));
             chain = served.isEmpty() ? disk : served;
@@ -130,45 +137,85 @@ final class NodeInspection {
         boolean presented = pair.role() == CertNode.Role.NODE || pair.ports().isEmpty();
         CertificateProfile planned =
                 CertificateProfile.like(own, List.of()).withExactSubject(presented && fleet.fixesSubjects(site));
-        return Optional.of(
-                new CertNode.Leaf(pair.role(), pair.certificate(), key, ports, own.sha256(), own.notAfter(), planned));
+        return Optional.of(new CertNode.Leaf(
+                pair.role(), pair.certificate(), key, ports, own.sha256(), own.notAfter(), planned, false));
     }
 
-    /** Two names for the same two files are one pair. A key that serves two certificates cannot be replaced with either. */
+    /** Two names for the same two files are one pair. */
     private void add(List<CertNode.Leaf> leaves, CertNode.Leaf next) {
         for (int i = 0; i < leaves.size() && !site.byHand() && !next.key().isEmpty(); i++) {
             CertNode.Leaf earlier = leaves.get(i);
-            CertAndKeyFiles.Overlap overlap =
-                    next.on(fleet.host(site)).overlapWith(earlier.certificate(), earlier.key());
-            if (overlap == CertAndKeyFiles.Overlap.BOTH_FILES) {
-                leaves.set(i, earlier.alsoOn(next.ports()));
-                return;
-            }
-            if (overlap == CertAndKeyFiles.Overlap.ONE_FILE) {
-                Blocker shared = new Blocker(
-                        ErrorCode.FILE_UNUSABLE,
-                        earlier.certificate() + " and " + next.certificate() + " on " + site.name()
-                                + " share a file, so a new key for one would break the other",
-                        "give each its own copy of the key");
-                Stream.of(earlier, next).forEach(leaf -> obstacles.put(leaf.certificate(), shared));
+            if (earlier.first().equals(next.first())) {
+                CertAndKeyFiles.Inodes own = next.on(fleet.host(site)).inodes();
+                CertAndKeyFiles.Inodes other = earlier.on(fleet.host(site)).inodes();
+                if (own.equals(other)) {
+                    leaves.set(i, earlier.alsoOn(next.ports()));
+                    return;
+                }
+                if (own.certificate().equals(other.certificate())) {
+                    Blocker shared = irreplaceable(
+                            next.certificate(),
+                            ": it is also " + earlier.certificate() + ", whose key is another file");
+                    Stream.of(earlier, next).forEach(leaf -> obstacles.put(leaf.certificate(), shared));
+                }
             }
         }
         leaves.add(next);
     }
 
-    private void readBundle(String path) {
+    /** The place is a CA file, or a folder of them. */
+    private void readBundles(String place) {
         try {
-            bundles.put(path, read(fleet.host(site), path));
+            Host host = fleet.host(site);
+            Host.PublicFiles files = host.readPublic(List.of(requireAbsolute(place)));
+            Host.Listing listing = files.listing();
+            if (listing.files().containsKey(place)
+                    || listing.missing().contains(place)
+                    || !listing.unreadable().isEmpty()) {
+                bundles.put(place, read(host, place, files));
+                caFiles.add(place);
+                if (files.keys().containsKey(place)) {
+                    obstacles.put(place, irreplaceable(place, ": it holds a private key beside the CAs"));
+                }
+            } else {
+                readFolder(host, place, files);
+            }
         } catch (KeyturnException e) {
-            obstacles.put(path, Blocker.ofHost(site.name(), e));
+            caFiles.add(place);
+            obstacles.put(place, Blocker.ofHost(site.name(), e));
         }
     }
 
-    private List<Cert> read(Host host, String path) {
+    /** Consul loads every file below it. Of several names for one file, the file's own counts. */
+    private void readFolder(Host host, String folder, Host.PublicFiles files) {
+        Host.Listing listing = files.listing();
+        caFolders.add(folder);
+        listing.files().forEach((path, content) -> {
+            List<Cert> cas = CertificateFile.read(content, path).intactCertificates();
+            if (!cas.isEmpty() && !listing.files().containsKey(listing.links().getOrDefault(path, ""))) {
+                // The system's folder has hundreds, and only the cluster's own are ever written.
+                boolean own = chains.isEmpty()
+                        || chains.values().stream()
+                                .anyMatch(chain -> draft.authorities().leadsTo(chain, cas));
+                bundles.put(path, own ? read(host, path, files) : cas);
+                caFiles.add(path);
+            }
+        });
+        host.list(folder).stream()
+                .filter(name -> name.endsWith("/"))
+                .map(name -> folder + "/" + name.substring(0, name.length() - 1))
+                .filter(below -> !listing.links().containsKey(below))
+                .forEach(this::readBundles);
+    }
+
+    private String requireAbsolute(String path) {
         if (!path.startsWith("/")) {
             throw unusable(path, "cannot be found without the server's process");
         }
-        Host.PublicFiles files = host.readPublic(List.of(path));
+        return path;
+    }
+
+    private List<Cert> read(Host host, String path, Host.PublicFiles files) {
         byte[] content = files.listing().files().get(path);
         if (content == null) {
             String why = files.listing().unreadable().stream()
@@ -181,10 +228,10 @@ final class NodeInspection {
         if (certificates.isEmpty()) {
             throw unusable(path, "is damaged, or has no certificate");
         }
-        Optional<String> obstacle = files.keys().containsKey(path)
-                ? Optional.of("it holds a private key too")
-                : host.read(path).obstacle();
-        obstacle.ifPresent(why -> obstacles.put(path, irreplaceable(path, ": " + why)));
+        // A file with a key is never fetched. What keeps it from being replaced is found together with the key.
+        if (!files.keys().containsKey(path)) {
+            host.read(path).obstacle().ifPresent(why -> obstacles.put(path, irreplaceable(path, ": " + why)));
+        }
         return certificates;
     }
 

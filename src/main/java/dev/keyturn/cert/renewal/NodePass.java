@@ -8,6 +8,8 @@ import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Result;
+import dev.keyturn.cert.journal.CertRotation;
+import dev.keyturn.cert.journal.NodeProgress;
 import dev.keyturn.cert.nodes.CertNode;
 import dev.keyturn.cert.nodes.ClusterNodes;
 import dev.keyturn.cert.nodes.NodeCertificates;
@@ -76,10 +78,12 @@ public record NodePass(CertRun run, CertGoal goal, boolean earlier) {
     private void bring(CertNode site) {
         NodeProgress before = run.now().node(site);
         boolean changed = false;
+        // The cluster cannot be healthy until enough of its expired nodes have had their turn.
+        Runnable gate = run.now().rescues(site) ? () -> {} : this::awaitHealth;
         if (site.byHand()) {
             new ManualInstall(run, site, goal).offer();
         } else {
-            changed = new CertInstallation(run, site, goal).carryOut(this::awaitHealth);
+            changed = new CertInstallation(run, site, goal).carryOut(gate);
         }
         if (earlier && !run.now().node(site).unsettled()) {
             // Its result is about the step at hand.
@@ -88,7 +92,7 @@ public record NodePass(CertRun run, CertGoal goal, boolean earlier) {
                     site, node -> stands ? node.with(before.result(), before.detail()) : node.with(Result.PENDING, ""));
         }
         if (changed) {
-            awaitHealth();
+            gate.run();
         }
     }
 

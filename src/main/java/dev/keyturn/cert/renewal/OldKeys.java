@@ -2,6 +2,8 @@ package dev.keyturn.cert.renewal;
 
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.NotChecked;
+import dev.keyturn.cert.journal.CertRotation;
+import dev.keyturn.cert.journal.NodeProgress;
 import dev.keyturn.cert.nodes.CertNode;
 import dev.keyturn.cert.nodes.ClusterNodes;
 import dev.keyturn.host.Host;

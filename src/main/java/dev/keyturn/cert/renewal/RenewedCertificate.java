@@ -8,6 +8,8 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cert.authority.Authority;
 import dev.keyturn.cert.authority.LeafIssuer;
+import dev.keyturn.cert.journal.CertRequest;
+import dev.keyturn.cert.journal.CertRotations;
 import dev.keyturn.cert.nodes.CertNode;
 import dev.keyturn.join.token.Enrolments;
 import dev.keyturn.pki.file.Certificates;

@@ -37,7 +37,9 @@ final class AbsentJoiners {
                     || present.contains(token.id())) {
                 continue;
             }
-            if (allSeen && use.time().plus(EXPECTED).isBefore(draft.clock.instant())) {
+            // After a theft, any key that is on none of the other nodes may be the stolen one.
+            if (draft.request.stolen() != null
+                    || (allSeen && use.time().plus(EXPECTED).isBefore(draft.clock.instant()))) {
                 gone.add(token.id());
             } else {
                 draft.warn(

@@ -8,12 +8,12 @@ import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.cert.renewal.CaTransition;
-import dev.keyturn.cert.renewal.CertPlan;
-import dev.keyturn.cert.renewal.CertRotation;
-import dev.keyturn.cert.renewal.CertRotations;
+import dev.keyturn.cert.journal.CaTransition;
+import dev.keyturn.cert.journal.CertPlan;
+import dev.keyturn.cert.journal.CertRotation;
+import dev.keyturn.cert.journal.CertRotations;
+import dev.keyturn.cert.journal.CertStatus;
 import dev.keyturn.cert.renewal.CertRun;
-import dev.keyturn.cert.renewal.CertStatus;
 import dev.keyturn.cert.renewal.OldKeys;
 import dev.keyturn.cert.renewal.Renewal;
 import dev.keyturn.pki.file.Certificates;
@@ -21,9 +21,9 @@ import dev.keyturn.procedure.Execution;
 import dev.keyturn.procedure.Journals;
 import dev.keyturn.procedure.Procedure;
 import dev.keyturn.procedure.Procedures;
-import dev.keyturn.procedure.ProgressListener;
-import dev.keyturn.procedure.Status;
 import dev.keyturn.procedure.Steps;
+import dev.keyturn.procedure.model.ProgressListener;
+import dev.keyturn.procedure.model.Status;
 import dev.keyturn.store.Preferences;
 import dev.keyturn.store.Sections;
 import dev.keyturn.store.Table;
@@ -61,8 +61,10 @@ public record CertProcedure(Procedures procedures, Preferences preferences, OldK
                 throw new BlockedException(conflicts);
             }
         };
-        if (kind == CertRotation.Kind.CA) {
-            Beginning<CertRotation> first = Rollover.begin(freeIds.get(), plan, preferences, now);
+        if (kind.changesCaFiles()) {
+            Beginning<CertRotation> first = kind == CertRotation.Kind.CA
+                    ? Rollover.begin(freeIds.get(), plan, preferences, now)
+                    : CaRenewal.begin(freeIds.get(), plan, preferences, now);
             return new Beginning<>(first.journal(), alone.andThen(first.alongside()));
         }
         CaTransition cas =
@@ -79,6 +81,7 @@ public record CertProcedure(Procedures procedures, Preferences preferences, OldK
                 switch (execution.journal().kind()) {
                     case RENEWAL -> Renewal::drive;
                     case CA -> run -> new Rollover(run).drive();
+                    case CA_RENEWAL -> CaRenewal::drive;
                     case CONNECT -> ConnectRotation::drive;
                 });
     }
@@ -158,12 +161,16 @@ public record CertProcedure(Procedures procedures, Preferences preferences, OldK
         if (journal.reverse()) {
             return Optional.empty();
         }
+        if (journal.request().stolen() != null) {
+            return Optional.of("the old CA would let in whoever has the key of "
+                    + journal.request().stolen());
+        }
         if (journal.kind() == CertRotation.Kind.CONNECT) {
             return journal.cas().fresh().isEmpty()
                     ? Optional.empty()
                     : Optional.of("Consul has made the new root, and no longer has the old one's key");
         }
-        boolean oldCaExpired = journal.kind() == CertRotation.Kind.CA
+        boolean oldCaExpired = journal.kind().changesCaFiles()
                 && journal.has(CertRotation.Mark.NEW_SIGNS)
                 && journal.cas().old().stream().noneMatch(ca -> ca.isValidAt(now));
         return journal.rollbackUntil()

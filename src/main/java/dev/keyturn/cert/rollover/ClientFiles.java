@@ -1,20 +1,24 @@
 package dev.keyturn.cert.rollover;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.keyturn.activity.Activity;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.ErrorCode;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
-import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.file.InputFiles;
+import dev.keyturn.base.file.OutputFolder;
 import dev.keyturn.cert.authority.Authorities;
 import dev.keyturn.cert.authority.Authority;
-import dev.keyturn.cert.renewal.CaTransition;
-import dev.keyturn.cert.renewal.CertRotation;
-import dev.keyturn.cert.renewal.CertRotations;
+import dev.keyturn.cert.authority.SignedCertificates;
+import dev.keyturn.cert.journal.CaTransition;
+import dev.keyturn.cert.journal.CertRotation;
+import dev.keyturn.cert.journal.CertRotations;
 import dev.keyturn.cert.renewal.RenewedCertificate;
 import dev.keyturn.cluster.saved.ClusterDirectory;
 import dev.keyturn.pki.file.CertificateFile;
+import dev.keyturn.pki.file.Certificates;
 import dev.keyturn.pki.file.CertifiedKey;
 import dev.keyturn.pki.file.KeyNames;
 import dev.keyturn.pki.path.PathBuilder;
@@ -54,6 +58,14 @@ public record ClientFiles(CertRotation rotation, Preferences preferences, Clock 
             if (!certificates.isEmpty()) {
                 CertRotations.noteHandedOut(draft, rotation.cas().next());
             }
+            for (CertificateFile old : certificates) {
+                String name = nameOf(old);
+                SignedCertificates.remove(draft, old.certificates()::contains);
+                SignedCertificates.add(
+                        draft,
+                        Certificates.split(requireNonNull(files.get(name)).reveal()),
+                        folder.file(name).toString());
+            }
             Activity.add(draft, entry);
         });
         files.forEach((name, content) -> folder.write(name, content.utf8()));
@@ -62,17 +74,22 @@ public record ClientFiles(CertRotation rotation, Preferences preferences, Clock 
 
     /** Returns the files by name. The bundle has both CAs until the rollover has ended. */
     private Map<String, Secret> make(String bundleName, List<CertificateFile> certificates) {
-        if (rotation.kind() != CertRotation.Kind.CA) {
+        if (!rotation.kind().changesCaFiles()) {
             throw new BadInputException(
                     "rotation " + rotation.id() + " is no rollover of a file CA", "'keyturn rotation list' shows them");
         }
         CaTransition cas = rotation.cas();
         Map<String, Secret> files = new LinkedHashMap<>();
         String left = rotation.reverse() ? cas.oldPem() : cas.nextPem();
-        files.put(bundleName, Secret.of(rotation.finished() ? left : cas.nextPem() + cas.oldPem()));
+        files.put(
+                bundleName,
+                Secret.of(
+                        rotation.finished() || rotation.kind() == CertRotation.Kind.CA_RENEWAL
+                                ? left
+                                : cas.nextPem() + cas.oldPem()));
         for (CertificateFile file : certificates) {
             List<Cert> chain = file.requireCertificates();
-            String name = Path.of(file.source()).getFileName().toString();
+            String name = nameOf(file);
             if (chain.get(0).isAuthority() || !PathBuilder.leadsTo(chain, cas.old())) {
                 throw new BadInputException(
                         file.source() + " is not a certificate that the old CA issued to a client",
@@ -88,6 +105,10 @@ public record ClientFiles(CertRotation rotation, Preferences preferences, Clock 
             files.put(name, Secret.of(next.chainPem()));
         }
         return files;
+    }
+
+    private static String nameOf(CertificateFile file) {
+        return Path.of(file.source()).getFileName().toString();
     }
 
     private Authority signer() {

@@ -24,7 +24,7 @@ final class CrossSignedCa {
         Cert trial = next.signer().trialLeaf(now);
         for (Authority each : authorities.all()) {
             if (each.keyPem() != null
-                    && old.contains(each.certificate())
+                    && each.certificate().hasTwinIn(old)
                     && old.stream().allMatch(ca -> PathBuilder.leadsTo(each.chain(), List.of(ca)))) {
                 Instant end = each.end().isBefore(next.end()) ? each.end() : next.end();
                 Cert bridge = each.signer().crossSign(root, root.notBefore(), end);

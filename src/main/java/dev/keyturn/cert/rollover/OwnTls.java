@@ -1,6 +1,6 @@
 package dev.keyturn.cert.rollover;
 
-import dev.keyturn.cert.renewal.CaTransition;
+import dev.keyturn.cert.journal.CaTransition;
 import dev.keyturn.cluster.saved.ClusterDirectory;
 import dev.keyturn.cluster.saved.ConsulSection;
 import dev.keyturn.cluster.saved.SavedConsul;
@@ -46,6 +46,18 @@ record OwnTls(String cluster) {
                         (old || !former.contains(ca)) && (fresh || !cas.fresh().contains(ca)))
                 .toList());
         ClusterDirectory.of(draft).choose(cluster).trusting(pem).saveIn(draft);
+    }
+
+    /** Trusts this certificate of a CA in place of any other of the same CA. */
+    void exchange(Transaction draft, Cert root) {
+        List<Cert> trusted = Certificates.split(trustPem(draft)).stream()
+                .map(ca -> ca.isTwinOf(root) ? root : ca)
+                .distinct()
+                .toList();
+        ClusterDirectory.of(draft)
+                .choose(cluster)
+                .trusting(Certificates.join(trusted))
+                .saveIn(draft);
     }
 
     void identify(Transaction draft, CertifiedKey identity) {

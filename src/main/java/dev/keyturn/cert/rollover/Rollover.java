@@ -10,19 +10,22 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Result;
 import dev.keyturn.cert.authority.Authorities;
 import dev.keyturn.cert.authority.Authority;
+import dev.keyturn.cert.authority.SignedCertificates;
+import dev.keyturn.cert.journal.CaTransition;
+import dev.keyturn.cert.journal.CertPlan;
+import dev.keyturn.cert.journal.CertRequest;
+import dev.keyturn.cert.journal.CertRotation;
+import dev.keyturn.cert.journal.CertRotations;
+import dev.keyturn.cert.journal.NodeProgress;
 import dev.keyturn.cert.nodes.CertNode;
 import dev.keyturn.cert.nodes.ClusterNodes;
-import dev.keyturn.cert.renewal.CaTransition;
 import dev.keyturn.cert.renewal.CertGoal;
-import dev.keyturn.cert.renewal.CertPlan;
-import dev.keyturn.cert.renewal.CertRequest;
-import dev.keyturn.cert.renewal.CertRotation;
-import dev.keyturn.cert.renewal.CertRotations;
 import dev.keyturn.cert.renewal.CertRun;
 import dev.keyturn.cert.renewal.NodePass;
-import dev.keyturn.cert.renewal.NodeProgress;
 import dev.keyturn.cert.renewal.PlanDraft;
+import dev.keyturn.cluster.route.StolenNodes;
 import dev.keyturn.cluster.saved.NodeId;
+import dev.keyturn.cluster.saved.NodePattern;
 import dev.keyturn.join.listener.JoinTokens;
 import dev.keyturn.join.listener.RenewalService;
 import dev.keyturn.pki.file.Certificates;
@@ -30,9 +33,9 @@ import dev.keyturn.pki.file.CertifiedKey;
 import dev.keyturn.pki.file.Keys;
 import dev.keyturn.pki.path.PathBuilder;
 import dev.keyturn.pki.x509.Cert;
-import dev.keyturn.procedure.Pause;
-import dev.keyturn.procedure.PauseException;
 import dev.keyturn.procedure.Procedure;
+import dev.keyturn.procedure.model.Pause;
+import dev.keyturn.procedure.model.PauseException;
 import dev.keyturn.store.Sections;
 import dev.keyturn.store.Transaction;
 import java.time.Duration;
@@ -91,6 +94,8 @@ public final class Rollover {
                     Authorities.SECTION,
                     all -> all.with(next.placed(requireNonNullElse(next.cluster(), plan.cluster()), plan.old())));
             own.retrust(draft, cas, true, true);
+            Optional.ofNullable(request.stolen())
+                    .ifPresent(node -> StolenNodes.add(draft, plan.cluster(), new NodePattern(node)));
             plan.barred().forEach(token -> JoinTokens.revoke(draft, token, now));
         });
     }
@@ -157,7 +162,8 @@ public final class Rollover {
         if (!reverse && !has(CertRotation.Mark.CLIENTS_MOVED)) {
             throw new KeyturnException(
                     ErrorCode.OUTSIDE_CLIENTS,
-                    "every node has a certificate from the new CA, and the old CA is about to be removed",
+                    "every node has a certificate from the new CA, and the old CA is about to be removed"
+                            + (run.now().aftermath() == null ? "" : "; the stolen key works until then") + leftBehind(),
                     "give every outside client and every colleague the new bundle and, where it signs in with a certificate, a new one");
         }
         NodePass last = pass(
@@ -165,6 +171,9 @@ public final class Rollover {
                 "The " + word(false) + " CA is to be removed.",
                 (leaf, chain) -> isFromTarget(chain) && Collections.disjoint(chain, cas.bridge()));
         last.lookAgain();
+        if (run.now().aftermath() != null) {
+            new Lockout(run).complete();
+        }
         return this::conclude;
     }
 
@@ -314,5 +323,17 @@ public final class Rollover {
 
     private String word(boolean isTarget) {
         return isTarget == reverse ? "old" : "new";
+    }
+
+    private String leftBehind() {
+        List<String> places = SignedCertificates.all(run.preferences).stream()
+                .filter(entry -> entry.chain().get(0).isValidAt(run.clock.instant())
+                        && entry.isUnder(source)
+                        && !entry.isUnder(target))
+                .map(SignedCertificates.Entry::place)
+                .toList();
+        return places.isEmpty()
+                ? ""
+                : ". Keyturn signed these with the old CA, and has not reissued them: " + PlainText.few(places);
     }
 }

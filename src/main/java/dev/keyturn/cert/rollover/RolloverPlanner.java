@@ -6,17 +6,19 @@ import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cert.authority.Authorities;
 import dev.keyturn.cert.authority.Authority;
+import dev.keyturn.cert.journal.CertPlan;
+import dev.keyturn.cert.journal.CertRequest;
+import dev.keyturn.cert.journal.CertRotations;
 import dev.keyturn.cert.nodes.CertNode;
 import dev.keyturn.cert.nodes.ClusterNodes;
-import dev.keyturn.cert.renewal.CertPlan;
-import dev.keyturn.cert.renewal.CertRequest;
 import dev.keyturn.cert.renewal.InspectedNode;
 import dev.keyturn.cert.renewal.PlanDraft;
+import dev.keyturn.cert.renewal.RenewalPlanner;
 import dev.keyturn.cockroach.CertFile;
 import dev.keyturn.pki.file.Keys;
 import dev.keyturn.pki.path.PathBuilder;
 import dev.keyturn.pki.x509.Cert;
-import dev.keyturn.procedure.Plan;
+import dev.keyturn.procedure.model.Plan;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -59,6 +61,7 @@ public record RolloverPlanner(PlanDraft draft) {
         if (next.isEmpty()) {
             Authority.requireName(Rollover.nameFor(fleet.saved.name(), request));
         }
+        draft.checkThefts(old);
         next.ifPresent(authority -> checkChosen(authority, old, found));
         if (old.isEmpty() && draft.blockers().isEmpty()) {
             draft.block(
@@ -106,7 +109,8 @@ public record RolloverPlanner(PlanDraft draft) {
         return nodes.stream().map(node -> choose(node, known)).toList();
     }
 
-    private CertNode choose(InspectedNode found, List<Cert> known) {
+    /** Returns the node with the files that have to do with these CAs, and reports what stands in the way of replacing them. */
+    CertNode filesOf(InspectedNode found, List<Cert> known) {
         CertNode site = found.withNamesakesOf(known, draft.fleet::isListedInstead)
                 .choose(
                         leaf -> draft.authorities().leadsTo(found.chain(leaf), known),
@@ -129,6 +133,14 @@ public record RolloverPlanner(PlanDraft draft) {
                     site.name(),
                     "Keyturn has no host access to %s. Each step exports their files, with keys that are made here and will travel.");
         }
+        if (site.leaves().stream().anyMatch(CertNode.Leaf::keepsKey)) {
+            draft.warn(site.name(), RenewalPlanner.KEY_STAYS);
+        }
+        return site;
+    }
+
+    private CertNode choose(InspectedNode found, List<Cert> known) {
+        CertNode site = filesOf(found, known);
         if (site.caFiles().stream().anyMatch(path -> path.endsWith(CertFile.TENANT_CA.fileName()))) {
             draft.warn(
                     site.name(),
@@ -161,7 +173,7 @@ public record RolloverPlanner(PlanDraft draft) {
     }
 
     /** Returns the CAs in the nodes' files that their own certificates lead to. Keyturn's copy stands in where no file can be read. */
-    private List<Cert> oldOf(List<InspectedNode> nodes) {
+    List<Cert> oldOf(List<InspectedNode> nodes) {
         List<Cert> inFiles =
                 nodes.stream().flatMap(InspectedNode::trusted).distinct().toList();
         List<List<Cert>> chains = nodes.stream()
@@ -182,6 +194,14 @@ public record RolloverPlanner(PlanDraft draft) {
         String name = "'" + next.name() + "'";
         if (!next.end().isAfter(draft.clock.instant())) {
             draft.block(ErrorCode.NO_AUTHORITY, name + " has expired", "choose another, or have a new one made");
+        } else if (new CertRotations(draft.preferences)
+                .thefts(draft.fleet.saved.name()).stream()
+                        .anyMatch(theft ->
+                                PathBuilder.leadsTo(next.chain(), theft.cas().old()))) {
+            draft.block(
+                    ErrorCode.NO_AUTHORITY,
+                    name + " has signed a key that was stolen, and would let the thief in again",
+                    "choose another, or have a new one made");
         } else if (PathBuilder.leadsTo(next.chain(), old)) {
             draft.block(
                     ErrorCode.NO_AUTHORITY,
@@ -259,7 +279,8 @@ public record RolloverPlanner(PlanDraft draft) {
     private static List<String> pairs(CertNode site, boolean clients) {
         return site.leaves().stream()
                 .filter(leaf -> (leaf.role() == CertNode.Role.CLIENT) == clients)
-                .flatMap(leaf -> Stream.of(leaf.certificate(), leaf.key()))
+                .flatMap(leaf -> Stream.of(leaf.certificate(), leaf.keepsKey() ? leaf.certificate() : leaf.key()))
+                .distinct()
                 .toList();
     }
 

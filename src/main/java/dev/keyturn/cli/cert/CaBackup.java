@@ -2,9 +2,9 @@ package dev.keyturn.cli.cert;
 
 import dev.keyturn.app.certificates.SigningAuthorities;
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Json;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.cert.authority.Authority;
 import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.common.Subcommand;

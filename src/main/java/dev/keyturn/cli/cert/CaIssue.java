@@ -2,8 +2,8 @@ package dev.keyturn.cli.cert;
 
 import dev.keyturn.app.certificates.SigningAuthorities;
 import dev.keyturn.base.Json;
-import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.base.file.OutputFolder;
 import dev.keyturn.cert.authority.CertificateOrder;
 import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.common.Subcommand;

@@ -41,8 +41,10 @@ final class CaOutput {
         return cli.answer(
                 json,
                 json(authority, trusting),
-                verb + " '" + authority.name() + "', SHA-256 "
-                        + authority.sha256() + ". It can sign until " + PlainText.time(authority.end())
-                        + ".");
+                verb + " '" + authority.name() + "', SHA-256 " + authority.sha256()
+                        + (authority.end().isAfter(cli.wiring.clock().instant())
+                                ? ". It can sign until " + PlainText.time(authority.end()) + "."
+                                : ". It expired at " + PlainText.time(authority.end())
+                                        + "; give it new dates with: keyturn ca renew"));
     }
 }

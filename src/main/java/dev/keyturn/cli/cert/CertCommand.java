@@ -4,13 +4,16 @@ import dev.keyturn.app.Workspace;
 import dev.keyturn.app.certificates.Renewals;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.cert.renewal.CertPlan;
-import dev.keyturn.cert.renewal.CertRequest;
+import dev.keyturn.cert.journal.CertPlan;
+import dev.keyturn.cert.journal.CertRequest;
+import dev.keyturn.cert.journal.CertRotation;
 import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.procedure.NodeOptions;
 import dev.keyturn.cli.procedure.PlanCommand;
-import dev.keyturn.procedure.Resumption;
+import dev.keyturn.procedure.model.Resumption;
 import java.time.Duration;
+import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -29,6 +32,30 @@ abstract class CertCommand extends PlanCommand {
     Duration lifetime;
 
     abstract CertRequest request();
+
+    /** Returns a request about a whole cluster's CA, with the options that all such commands have. */
+    final CertRequest aboutCa(
+            CertRotation.Kind kind,
+            @Nullable String authority,
+            String name,
+            @Nullable Duration authorityLifetime,
+            @Nullable String stolen) {
+        return new CertRequest(
+                kind,
+                List.of(),
+                nodes.leftOut(),
+                List.of(),
+                lifetime,
+                nodes.key,
+                nodes.folder(),
+                Set.copyOf(accepted),
+                null,
+                authority,
+                name.strip(),
+                authorityLifetime,
+                null,
+                stolen);
+    }
 
     @Override
     public final int run(CommandContext cli) {

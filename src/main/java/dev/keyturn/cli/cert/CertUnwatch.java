@@ -10,7 +10,11 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "unwatch", description = "Leave these out of later scans.")
 public final class CertUnwatch extends Subcommand {
-    @Parameters(paramLabel = "TARGET", arity = "1..*", description = "As 'cert watch' lists it.")
+    @Parameters(
+            paramLabel = "TARGET",
+            arity = "1..*",
+            description =
+                    "As 'cert watch' lists it, or the start of the fingerprint of a certificate that Keyturn signed.")
     List<String> targets = new ArrayList<>();
 
     @Override

@@ -1,10 +1,10 @@
 package dev.keyturn.cli.cert;
 
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.InputFiles;
-import dev.keyturn.base.InputLimit;
 import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.file.InputFiles;
+import dev.keyturn.base.file.InputLimit;
 import dev.keyturn.cert.inventory.source.ScanTarget;
 import dev.keyturn.cert.inventory.source.TargetList;
 import dev.keyturn.cli.common.Terminal;

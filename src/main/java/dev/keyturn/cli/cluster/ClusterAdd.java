@@ -1,12 +1,16 @@
 package dev.keyturn.cli.cluster;
 
 import dev.keyturn.app.clusters.Clusters;
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.common.Subcommand;
 import dev.keyturn.cluster.live.ConnectionReport;
+import dev.keyturn.cluster.saved.Cluster;
 import dev.keyturn.cluster.saved.ConsulForm;
 import dev.keyturn.cluster.saved.SavedConsul;
+import dev.keyturn.net.tls.ConnectionException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -22,8 +26,31 @@ public final class ClusterAdd extends Subcommand {
     @Mixin
     private CockroachOptions cockroach;
 
+    @Mixin
+    private OfflineOptions offline;
+
     @Override
     public int run(CommandContext cli) {
+        try {
+            return add(cli);
+        } catch (ConnectionException e) {
+            throw e.code() == ErrorCode.CERTIFICATE_EXPIRED
+                    ? new KeyturnException(
+                            e.code(),
+                            e.getMessage(),
+                            "save the cluster without a test (--offline), and Keyturn can renew it; or check this machine's clock",
+                            e)
+                    : e;
+        }
+    }
+
+    private int add(CommandContext cli) {
+        if (offline.isUsed()) {
+            Cluster cluster = cockroach.isUsed()
+                    ? cockroach.fill(cli, name, null, connection).build()
+                    : connection.fill(new ConsulForm(name), cli);
+            return offline.save(cli, json, open(cli).clusters(), cluster, true);
+        }
         if (cockroach.isUsed()) {
             return cockroach.save(cli, json, () -> open(cli), name, null, connection);
         }

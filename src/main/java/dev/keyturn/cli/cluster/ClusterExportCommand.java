@@ -2,9 +2,9 @@ package dev.keyturn.cli.cluster;
 
 import dev.keyturn.app.Workspace;
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Json;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.cli.common.CommandContext;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;

@@ -46,14 +46,8 @@ final class CockroachOptions {
         return !addresses.isEmpty() || cookieFile != null || user != null || passwordFile != null || noLogin;
     }
 
-    /** Saves the cluster. When a saved one is edited, whatever is not given stays as it was. */
-    int save(
-            CommandContext cli,
-            boolean json,
-            Supplier<Workspace> workspace,
-            String name,
-            @Nullable SavedCockroach before,
-            ConnectionOptions shared) {
+    /** When a saved cluster is edited, whatever is not given stays as it was. */
+    CockroachForm fill(CommandContext cli, String name, @Nullable SavedCockroach before, ConnectionOptions shared) {
         shared.requireNothingOfConsul();
         CockroachForm form = new CockroachForm(name, before);
         shared.fillShared(form, addresses, cli);
@@ -73,6 +67,17 @@ final class CockroachOptions {
                             ? cli.terminal.readPassword(passwordFile)
                             : Subcommand.askSecret(cli, "Password of " + user + ": ", "pass --password-file F"));
         }
+        return form;
+    }
+
+    int save(
+            CommandContext cli,
+            boolean json,
+            Supplier<Workspace> workspace,
+            String name,
+            @Nullable SavedCockroach before,
+            ConnectionOptions shared) {
+        CockroachForm form = fill(cli, name, before, shared);
         SavedCockroach cluster = form.build();
         Clusters clusters = workspace.get().clusters();
         CockroachCluster.Discovery found =

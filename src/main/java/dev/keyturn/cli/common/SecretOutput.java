@@ -1,11 +1,11 @@
 package dev.keyturn.cli.common;
 
 import dev.keyturn.base.ErrorCode;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Json;
 import dev.keyturn.base.KeyturnException;
-import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.file.InputFiles;
+import dev.keyturn.base.file.OutputFolder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;

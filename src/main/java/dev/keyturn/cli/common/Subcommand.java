@@ -10,14 +10,17 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
-import dev.keyturn.procedure.OpenAction;
-import dev.keyturn.procedure.Status;
+import dev.keyturn.procedure.model.OpenAction;
+import dev.keyturn.procedure.model.State;
+import dev.keyturn.procedure.model.Status;
+import dev.keyturn.store.Author;
 import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.token.rotation.InterruptedTrials;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -46,6 +49,14 @@ public abstract class Subcommand {
     @Nullable
     Duration timeout;
 
+    @Option(
+            names = "--ticket",
+            paramLabel = "TEXT",
+            description = "Recorded with whatever this changes, for the report.")
+    public String ticket = "";
+
+    private @Nullable Workspace opened;
+
     /** Returns the exit status. */
     public abstract int run(CommandContext cli);
 
@@ -71,7 +82,10 @@ public abstract class Subcommand {
     }
 
     public final Workspace open(CommandContext cli) {
+        Author.requireTicket(ticket);
         Workspace workspace = Workspace.open(wiring(cli), passphrase(cli));
+        workspace.actUnder(ticket);
+        opened = workspace;
         workspace.onWarning(cli.terminal::warn);
         return workspace;
     }
@@ -81,7 +95,11 @@ public abstract class Subcommand {
         if (file.isPresent()) {
             return cli.terminal.readPassphrase(file.get());
         }
-        String otherwise = "set KEYTURN_PASSPHRASE_FILE, or pass --passphrase-file F";
+        Optional<Supplier<Secret>> command = cli.wiring.passphraseCommand();
+        if (command.isPresent()) {
+            return command.get().get();
+        }
+        String otherwise = "set KEYTURN_PASSPHRASE_FILE or KEYTURN_PASSPHRASE_COMMAND, or pass --passphrase-file F";
         return cli.wiring.folder().hasPreferences()
                 ? askSecret(cli, "Passphrase: ", otherwise)
                 : askNewPassphrase(cli, "Choose a passphrase for Keyturn's preferences: ", otherwise);
@@ -159,6 +177,8 @@ public abstract class Subcommand {
             String which = "unfinished " + status.name() + " on " + status.cluster();
             if (workspace.procedures().isDriven(status)) {
                 cli.terminal.tell("keyturn: " + which + " is running in another Keyturn");
+            } else if (status.state() == State.WAITING) {
+                cli.terminal.tell("keyturn: " + which + " is " + status.standing(false));
             } else {
                 cli.terminal.complain(
                         which
@@ -202,5 +222,12 @@ public abstract class Subcommand {
             throw new BadInputException("the two passphrases differ", "nothing was changed; try again");
         }
         return first;
+    }
+
+    /** Sends what the command has had to tell, once its work is over. */
+    public final void sendNotifications(CommandContext cli) {
+        if (opened != null && opened.channels().hasUntried()) {
+            opened.channels().send().forEach(each -> cli.terminal.warn(each.source() + ": " + each.message()));
+        }
     }
 }

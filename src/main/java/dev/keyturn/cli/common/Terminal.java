@@ -4,11 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.keyturn.app.wiring.Wiring;
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.InputFiles;
-import dev.keyturn.base.InputLimit;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Json;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.file.InputFiles;
+import dev.keyturn.base.file.InputLimit;
 import dev.keyturn.pki.file.CertificateFile;
 import dev.keyturn.pki.file.Certificates;
 import java.io.BufferedWriter;
@@ -77,6 +78,12 @@ public final class Terminal implements Json.Output {
         if (!hint.isEmpty()) {
             tell("  hint: " + hint);
         }
+    }
+
+    /** Does the same, and leads to the code's entry in the manual. */
+    public void complain(String message, String hint, ErrorCode code) {
+        complain(message, hint);
+        tell("  more: keyturn explain " + code.word());
     }
 
     public PrintWriter out() {

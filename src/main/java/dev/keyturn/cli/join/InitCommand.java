@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Json;
-import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.file.OutputFolder;
 import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.common.Subcommand;
 import dev.keyturn.cli.common.Terminal;

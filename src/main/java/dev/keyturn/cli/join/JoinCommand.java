@@ -1,7 +1,7 @@
 package dev.keyturn.cli.join;
 
 import dev.keyturn.base.Json;
-import dev.keyturn.base.OutputFolder;
+import dev.keyturn.base.file.OutputFolder;
 import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.common.Subcommand;
 import dev.keyturn.join.node.JoinBundle;

@@ -56,20 +56,26 @@ public final class JoinTokenCreate extends Subcommand {
             description = "For CockroachDB's start command. Default: the cluster's nodes.")
     private List<String> peers = new ArrayList<>();
 
+    @Option(
+            names = "--server",
+            description =
+                    "Admit a Consul server, also under a dead one's name. Its certificate opens the whole cluster.")
+    private boolean server;
+
     @Mixin
     private SecretOutput output;
 
     @Override
     public int run(CommandContext cli) {
-        JoinRequest request = JoinRequest.of(hosts, node, address, ttl, lifetime, peers);
+        JoinRequest request = JoinRequest.of(hosts, node, address, ttl, lifetime, peers, server);
         output.requireWritable(cli);
         Workspace workspace = open(cli);
         JoinTokens tokens = workspace.joins().tokens();
         JoinTokens.Made made = tokens.create(anyCluster(cli, workspace), request, Cancellation.never());
         JoinRecord token = made.record();
         token.terms().warnings().forEach(warning -> cli.terminal.warn(warning));
-        cli.terminal.tell("Join token " + token.id() + " admits " + token.title() + " to " + token.cluster() + " until "
-                + PlainText.time(token.expires()) + ".");
+        cli.terminal.tell("Join token " + token.id() + " admits " + (server ? "the server " : "") + token.title()
+                + " to " + token.cluster() + " until " + PlainText.time(token.expires()) + ".");
         cli.terminal.tell("  here, unless the window is open: keyturn serve --listen "
                 + PlainText.shellWord(
                         Endpoint.isLoopback(request.address().host())

@@ -3,7 +3,7 @@ package dev.keyturn.cli.join;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.app.certificates.Joins;
-import dev.keyturn.base.OutputFolder;
+import dev.keyturn.base.file.OutputFolder;
 import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.common.Terminal;
 import dev.keyturn.join.node.JoinBundle;

@@ -2,10 +2,10 @@ package dev.keyturn.cli.join;
 
 import dev.keyturn.app.wiring.Wiring;
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Json;
-import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.base.file.InputFiles;
+import dev.keyturn.base.file.OutputFolder;
 import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.common.Subcommand;
 import dev.keyturn.cluster.saved.ConsulForm;

@@ -34,16 +34,7 @@ public final class ActivityCommand extends Subcommand {
                 requireNonNullElse(entry.rotation(), ""),
                 entry.message()));
         Json object = new Json()
-                .put("activity", entries.stream().map(ActivityCommand::json).toList());
+                .put("activity", entries.stream().map(Activity.Entry::json).toList());
         return cli.answer(json, object, table, "Nothing has been done yet.");
-    }
-
-    private static Json json(Activity.Entry entry) {
-        return new Json()
-                .put("time", entry.time())
-                .put("cluster", entry.cluster())
-                .put("action", entry.action())
-                .put("message", entry.message())
-                .put("rotation", entry.rotation());
     }
 }

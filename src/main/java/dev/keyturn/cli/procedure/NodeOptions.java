@@ -1,8 +1,8 @@
 package dev.keyturn.cli.procedure;
 
-import dev.keyturn.base.OutputFolder;
+import dev.keyturn.base.file.OutputFolder;
 import dev.keyturn.cluster.saved.NodePattern;
-import dev.keyturn.procedure.Resumption;
+import dev.keyturn.procedure.model.Resumption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,27 +14,27 @@ public final class NodeOptions {
     @Option(
             names = "--without",
             paramLabel = "NODES",
-            description = "Certificates: leave these nodes out. In a rollover they are locked out.")
+            description = "Nodes to leave out of a renewal or a rollover. A rollover locks them out.")
     List<String> without = new ArrayList<>();
 
     @Option(
             names = "--out",
             paramLabel = "D",
-            description = "Certificates: where the files go for nodes without host access.")
+            description = "A folder for the certificate files of nodes without host access.")
     public @Nullable String out;
 
     @Option(
             names = "--wait",
             paramLabel = "D",
             description =
-                    "Certificates: how long to watch for nodes that are served by hand (default 0s), or that move to a Connect root (90s).")
+                    "How long to wait for nodes whose certificates you install by hand (default 0s), or that move to a Connect root (90s).")
     @Nullable
     Duration patience;
 
     @Option(
             names = "--key",
             paramLabel = "PATH",
-            description = "Certificates: a Consul agent's key file, where Keyturn cannot find it.")
+            description = "The path of a Consul agent's private key, if Keyturn cannot find it.")
     public @Nullable String key;
 
     public List<NodePattern> leftOut() {

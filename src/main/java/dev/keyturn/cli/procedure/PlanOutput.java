@@ -4,7 +4,7 @@ import dev.keyturn.base.Blocker;
 import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.common.Subcommand;
 import dev.keyturn.cli.common.Terminal;
-import dev.keyturn.procedure.Plan;
+import dev.keyturn.procedure.model.Plan;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -54,5 +54,9 @@ public final class PlanOutput {
                         + blocker.code().consequence());
             }
         }
+        blockers.stream()
+                .map(Blocker::code)
+                .distinct()
+                .forEach(code -> terminal.tell("  more: keyturn explain " + code.word()));
     }
 }

@@ -6,10 +6,11 @@ import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.common.Subcommand;
 import dev.keyturn.cli.common.Terminal;
 import dev.keyturn.cli.common.TextTable;
-import dev.keyturn.procedure.OpenAction;
-import dev.keyturn.procedure.Pause;
-import dev.keyturn.procedure.ProgressListener;
-import dev.keyturn.procedure.Status;
+import dev.keyturn.procedure.model.OpenAction;
+import dev.keyturn.procedure.model.Pause;
+import dev.keyturn.procedure.model.ProgressListener;
+import dev.keyturn.procedure.model.State;
+import dev.keyturn.procedure.model.Status;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -28,7 +29,10 @@ public final class ProcedureOutput {
     /** Shows where a procedure has stopped, and returns the exit status. */
     static int conclude(CommandContext cli, boolean json, Status status) {
         show(cli, json, status, false);
-        return status.isFinished() && status.notChecked().isEmpty() ? CommandContext.DONE : CommandContext.ATTENTION;
+        return (status.isFinished() || status.state() == State.WAITING)
+                        && status.notChecked().isEmpty()
+                ? CommandContext.DONE
+                : CommandContext.ATTENTION;
     }
 
     public static void show(CommandContext cli, boolean json, Status status, boolean driven) {
@@ -49,6 +53,7 @@ public final class ProcedureOutput {
             status.actions(now).stream()
                     .filter(action -> action.rank() != OpenAction.Rank.OPEN)
                     .forEach(action -> terminal.tell("    " + action.asCommand()));
+            terminal.tell("  more: keyturn explain " + pause.code().word());
         }
     }
 

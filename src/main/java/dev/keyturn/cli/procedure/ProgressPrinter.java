@@ -2,8 +2,8 @@ package dev.keyturn.cli.procedure;
 
 import dev.keyturn.base.Result;
 import dev.keyturn.cli.common.Terminal;
-import dev.keyturn.procedure.ProgressListener;
-import dev.keyturn.procedure.Status;
+import dev.keyturn.procedure.model.ProgressListener;
+import dev.keyturn.procedure.model.Status;
 import java.util.HashSet;
 import java.util.Locale;
 import java.util.Set;

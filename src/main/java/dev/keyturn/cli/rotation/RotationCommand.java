@@ -4,7 +4,7 @@ import dev.keyturn.app.Workspace;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.common.Subcommand;
-import dev.keyturn.procedure.Status;
+import dev.keyturn.procedure.model.Status;
 import picocli.CommandLine.Parameters;
 
 /** A command about one procedure. */

@@ -4,7 +4,7 @@ import dev.keyturn.app.Workspace;
 import dev.keyturn.base.Json;
 import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.procedure.ProcedureOutput;
-import dev.keyturn.procedure.Status;
+import dev.keyturn.procedure.model.Status;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 

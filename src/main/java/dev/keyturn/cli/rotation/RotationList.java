@@ -7,7 +7,7 @@ import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.common.Subcommand;
 import dev.keyturn.cli.common.TextTable;
 import dev.keyturn.procedure.Procedures;
-import dev.keyturn.procedure.Status;
+import dev.keyturn.procedure.model.Status;
 import java.util.List;
 import picocli.CommandLine.Command;
 

@@ -8,10 +8,10 @@ import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.procedure.NodeOptions;
 import dev.keyturn.cli.procedure.PlanOutput;
 import dev.keyturn.cli.procedure.ProcedureOutput;
-import dev.keyturn.procedure.Plan;
 import dev.keyturn.procedure.Procedures;
-import dev.keyturn.procedure.Resumption;
-import dev.keyturn.procedure.Status;
+import dev.keyturn.procedure.model.Plan;
+import dev.keyturn.procedure.model.Resumption;
+import dev.keyturn.procedure.model.Status;
 import dev.keyturn.token.holder.Holder;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -69,7 +69,7 @@ public final class RotationResume extends RotationCommand {
     int run(CommandContext cli, Workspace workspace, Status status) {
         Procedures procedures = workspace.procedures();
         Resumption change = new Resumption(
-                        holders, dismissed, confirmed, Set.of(), Set.of(), trial, skip, nodes.choices(), false)
+                        holders, dismissed, confirmed, Set.of(), Set.of(), trial, skip, nodes.choices(), false, null)
                 .acceptingCodes(accepted);
         try {
             if (planOnly || !holders.isEmpty()) {

@@ -5,7 +5,7 @@ import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Json;
 import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.common.SecretOutput;
-import dev.keyturn.procedure.Status;
+import dev.keyturn.procedure.model.Status;
 import dev.keyturn.token.journal.Rotation;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

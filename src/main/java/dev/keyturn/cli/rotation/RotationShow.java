@@ -3,7 +3,7 @@ package dev.keyturn.cli.rotation;
 import dev.keyturn.app.Workspace;
 import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.procedure.ProcedureOutput;
-import dev.keyturn.procedure.Status;
+import dev.keyturn.procedure.model.Status;
 import picocli.CommandLine.Command;
 
 @Command(name = "show", description = "Show where a rotation stands, holder by holder.")

@@ -11,6 +11,7 @@ import dev.keyturn.consul.acl.AclToken;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.AgentTokens;
 import dev.keyturn.token.inventory.ListedToken;
+import dev.keyturn.token.journal.Grace;
 import dev.keyturn.token.journal.Purpose;
 import dev.keyturn.token.plan.BatchRequest;
 import java.time.Duration;
@@ -57,7 +58,11 @@ final class BatchOptions {
     }
 
     BatchRequest request(
-            List<String> tokens, @Nullable List<Holder> holders, @Nullable Duration trial, Set<ErrorCode> accepted) {
+            List<String> tokens,
+            @Nullable List<Holder> holders,
+            @Nullable Duration trial,
+            @Nullable Grace grace,
+            Set<ErrorCode> accepted) {
         if (agents.isEmpty() && !own.isEmpty()) {
             throw new BadInputException("--own is for --agents", "name the agents too");
         }
@@ -73,7 +78,8 @@ final class BatchOptions {
                 accepted,
                 requireNonNullElse(wave, BatchRequest.USUAL_WAVE),
                 requireNonNullElse(skip, 0),
-                Purpose.ROTATION);
+                Purpose.ROTATION,
+                grace);
     }
 
     /** Returns whether any was answered, and so the plan has to be made again. */

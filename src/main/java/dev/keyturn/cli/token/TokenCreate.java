@@ -2,12 +2,12 @@ package dev.keyturn.cli.token;
 
 import dev.keyturn.app.Workspace;
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Json;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.procedure.PlanCommand;
-import dev.keyturn.procedure.Resumption;
-import dev.keyturn.procedure.Status;
+import dev.keyturn.procedure.model.Resumption;
+import dev.keyturn.procedure.model.Status;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.token.plan.HandoverRequest;

@@ -3,7 +3,7 @@ package dev.keyturn.cli.token;
 import dev.keyturn.app.Workspace;
 import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.procedure.PlanCommand;
-import dev.keyturn.procedure.Resumption;
+import dev.keyturn.procedure.model.Resumption;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.plan.HandoverRequest;
 import java.util.ArrayList;

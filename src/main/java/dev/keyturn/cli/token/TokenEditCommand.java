@@ -4,7 +4,7 @@ import dev.keyturn.app.Workspace;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.procedure.PlanCommand;
-import dev.keyturn.procedure.Resumption;
+import dev.keyturn.procedure.model.Resumption;
 import dev.keyturn.token.edit.EditRequest;
 import dev.keyturn.token.holder.Holder;
 import java.util.ArrayList;

@@ -25,8 +25,8 @@ import dev.keyturn.consul.client.TokenText;
 import dev.keyturn.ghost.Ghost;
 import dev.keyturn.ghost.GhostReport;
 import dev.keyturn.ghost.GhostScan;
-import dev.keyturn.procedure.ProgressListener;
-import dev.keyturn.procedure.Resumption;
+import dev.keyturn.procedure.model.ProgressListener;
+import dev.keyturn.procedure.model.Resumption;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.TokenList;
 import dev.keyturn.token.inventory.TokenMark;
@@ -130,7 +130,7 @@ public final class TokenRevoke extends Subcommand {
                 leak.writesAcls() ? attempt("new tokens", () -> leaks.createdSince(record, from)) : Optional.empty();
         suspects.ifPresent(list -> unchecked.addAll(list.unchecked()));
         if (!json) {
-            ProcedureOutput.show(cli, false, new RotationStatus(latest, false), false);
+            ProcedureOutput.show(cli, false, new RotationStatus(latest), false);
             suspects.ifPresent(list -> print(cli, leaks, list));
         }
         cli.terminal.tell("Scanning for ghosts. Ctrl-C skips that.");
@@ -142,7 +142,7 @@ public final class TokenRevoke extends Subcommand {
             Instant now = cli.wiring.clock().instant();
             List<Json> created =
                     suspects.map(list -> TokenListCommand.json(list.all(), now)).orElse(null);
-            new RotationStatus(latest, false)
+            new RotationStatus(latest)
                     .json(false)
                     .put("blockers", blockers.stream().map(Blocker::json).toList())
                     .put("ghosts", left.stream().map(GhostsScan::json).toList())

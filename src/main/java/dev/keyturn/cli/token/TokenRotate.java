@@ -4,8 +4,9 @@ import dev.keyturn.app.Workspace;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.procedure.PlanCommand;
-import dev.keyturn.procedure.Resumption;
+import dev.keyturn.procedure.model.Resumption;
 import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.journal.Grace;
 import dev.keyturn.token.plan.BatchPlan;
 import dev.keyturn.token.plan.BatchRequest;
 import dev.keyturn.token.plan.RotationPlan;
@@ -58,6 +59,13 @@ public final class TokenRotate extends PlanCommand {
     @Nullable
     Duration trial;
 
+    @Option(
+            names = "--grace",
+            paramLabel = "D|approval",
+            description =
+                    "After the delivery, wait with both tokens working: for this long, or for 'rotation approve'. The command ends meanwhile.")
+    String grace = "0s";
+
     @Option(names = "--no-holders", description = "Leave the remembered and found holders out.")
     boolean noHolders;
 
@@ -85,7 +93,8 @@ public final class TokenRotate extends PlanCommand {
                                 Set.copyOf(accepted),
                                 initialManagement,
                                 further,
-                                grants.names()));
+                                grants.names(),
+                                Grace.parse(grace)));
         return carryOut(cli, workspace, plan, "Rotate it?", Resumption.AS_IT_IS);
     }
 
@@ -94,12 +103,16 @@ public final class TokenRotate extends PlanCommand {
             throw new BadInputException(
                     "--initial-management, --also and the grants are about one token", "rotate that one by itself");
         }
-        BatchRequest request = batch.request(tokens, namedHolders(), trial, Set.copyOf(accepted));
+        BatchRequest request = batch.request(tokens, namedHolders(), trial, Grace.parse(grace), Set.copyOf(accepted));
         Workspace workspace = open(cli);
         String cluster = cluster(cli, workspace);
         BatchPlan plan = workspace.tokens().plan(cluster, request);
         if (!yes && batch.ask(cli.terminal, plan.questions())) {
-            plan = workspace.tokens().plan(cluster, batch.request(tokens, namedHolders(), trial, Set.copyOf(accepted)));
+            plan = workspace
+                    .tokens()
+                    .plan(
+                            cluster,
+                            batch.request(tokens, namedHolders(), trial, Grace.parse(grace), Set.copyOf(accepted)));
         }
         return carryOut(cli, workspace, plan, "Rotate them?", Resumption.AS_IT_IS);
     }

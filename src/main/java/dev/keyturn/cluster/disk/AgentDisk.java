@@ -1,9 +1,9 @@
 package dev.keyturn.cluster.disk;
 
 import dev.keyturn.base.ErrorCode;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.NotChecked;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.cluster.route.HostRule;
 import dev.keyturn.cluster.route.Node;
@@ -75,6 +75,7 @@ public final class AgentDisk {
     public AgentDataDir data() {
         AgentDataDir data = cluster.recall("data " + node.id(), this::findData);
         dataDir = data.path();
+        cluster.memory().sawFolder(node.id(), dataDir);
         return data;
     }
 
@@ -87,7 +88,7 @@ public final class AgentDisk {
         }
         String reported = cluster.agentIfReachable(node)
                 .map(agent -> agent.info().dataDir())
-                .orElse("");
+                .orElseGet(() -> cluster.memory().known().folderOf(node.id()));
         KeyturnException failure = unusable("the data directory of " + node.name() + " was not found");
         if (reported.startsWith("/")) {
             try {
@@ -141,8 +142,11 @@ public final class AgentDisk {
         List<NotChecked> unreadable = new ArrayList<>(listing.unreadable());
         places.stream()
                 .filter(listing.missing()::contains)
-                .forEach(place -> unreadable.add(new NotChecked(
-                        place, "no such file or folder; name the configuration's place with --config-dir")));
+                .forEach(
+                        place -> unreadable.add(
+                                new NotChecked(
+                                        place,
+                                        "no such file or folder; name the configuration's place in that host's access (--config-dir)")));
         Host.Program agent = process.orElse(new Host.Program("", "", List.of(), "", List.of()));
         Map<String, String> sources =
                 new AgentFlags(agent.arguments()).sources(places, listing.files(), listing.links());

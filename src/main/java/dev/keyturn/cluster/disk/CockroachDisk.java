@@ -3,6 +3,7 @@ package dev.keyturn.cluster.disk;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.NotChecked;
+import dev.keyturn.cluster.live.CockroachCluster;
 import dev.keyturn.cluster.route.HostAccess;
 import dev.keyturn.cluster.route.HostRule;
 import dev.keyturn.cluster.route.NodeAddress;
@@ -11,17 +12,21 @@ import dev.keyturn.cockroach.CockroachNode;
 import dev.keyturn.cockroach.KeyPermissionRule;
 import dev.keyturn.host.Host;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Reads a CockroachDB node's certificates folder. No private key leaves the node. */
 public record CockroachDisk(String folder, Host.PublicFiles files) {
     /** The folder is the one that the host access names, or else the one on the node's command line. */
-    public static CockroachDisk read(HostAccess hosts, CockroachNode node) {
+    public static CockroachDisk read(CockroachCluster cluster, CockroachNode node) {
+        HostAccess hosts = cluster.hosts();
         NodeAddress machine = NodeAddress.of(node);
         HostRule rule = hosts.require(machine);
         Host host = hosts.open(machine);
         String folder = rule.certsDir() != null
                 ? machine.fill(rule.certsDir())
-                : node.certsDir().startsWith("/") ? node.certsDir() : byProcess(host, node);
+                : node.certsDir().startsWith("/")
+                        ? node.certsDir()
+                        : byProcess(host, node, cluster.memory().known().folderOf(machine.id()));
         Host.PublicFiles files = host.readPublic(List.of(folder));
         if (!files.listing().files().containsKey(folder + "/" + CertFile.NODE.fileName())) {
             List<NotChecked> unreadable = files.listing().unreadable();
@@ -34,6 +39,7 @@ public record CockroachDisk(String folder, Host.PublicFiles files) {
                     "check that host's destination and certificates folder (--certs-dir)"
                             + (rule.sudo() ? "" : ", or give it sudo (--sudo)"));
         }
+        cluster.memory().sawFolder(machine.id(), folder);
         return new CockroachDisk(folder, files);
     }
 
@@ -77,9 +83,10 @@ public record CockroachDisk(String folder, Host.PublicFiles files) {
         return folder.isEmpty() ? "" : process.resolve(folder);
     }
 
-    private static String byProcess(Host host, CockroachNode node) {
-        return processes(host, node.address(), "").stream()
-                .map(CockroachDisk::folderOf)
+    private static String byProcess(Host host, CockroachNode node, String remembered) {
+        return Stream.concat(
+                        processes(host, node.address(), "").stream().map(CockroachDisk::folderOf),
+                        Stream.of(remembered))
                 .filter(folder -> folder.startsWith("/"))
                 .findFirst()
                 .orElseThrow(() -> new KeyturnException(

@@ -3,6 +3,7 @@ package dev.keyturn.cluster.disk;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.cluster.live.CockroachCluster;
 import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.cluster.live.LiveCluster;
 import dev.keyturn.cluster.route.HostAccess;
@@ -36,12 +37,12 @@ public record HostReport(
     /** Returns one report for each wanted node that a rule covers. */
     public static List<HostReport> test(LiveCluster cluster, Predicate<NodeId> wanted, Cancellation cancellation) {
         Stream<Trial> trials = cluster.match(
-                consul -> consul.nodes().stream()
+                consul -> AgentRoster.of(consul, List.of()).require().stream()
                         .filter(consul.hosts()::covers)
                         .map(node -> new Trial(node.id(), () -> test(consul, node))),
-                cockroach -> cockroach.discover().requireConnected().nodes().stream()
+                cockroach -> CockroachRoster.require(cockroach).nodes().stream()
                         .filter(node -> cockroach.hosts().covers(NodeAddress.of(node)))
-                        .map(node -> new Trial(NodeAddress.of(node).id(), () -> test(cockroach.hosts(), node))));
+                        .map(node -> new Trial(NodeAddress.of(node).id(), () -> test(cockroach, node))));
         return FanOut.map(trials.filter(each -> wanted.test(each.node)).toList(), each -> {
             cancellation.check();
             return each.report.get();
@@ -50,14 +51,15 @@ public record HostReport(
 
     private record Trial(NodeId node, Supplier<HostReport> report) {}
 
-    private static HostReport test(HostAccess hosts, CockroachNode node) {
+    private static HostReport test(CockroachCluster cluster, CockroachNode node) {
+        HostAccess hosts = cluster.hosts();
         NodeAddress machine = NodeAddress.of(node);
         HostRule rule = hosts.require(machine);
         String user = null;
         try {
             user = hosts.open(machine).user();
             return new HostReport(
-                    machine, rule, user, CockroachDisk.read(hosts, node).folder(), List.of(), List.of());
+                    machine, rule, user, CockroachDisk.read(cluster, node).folder(), List.of(), List.of());
         } catch (KeyturnException e) {
             return new HostReport(machine, rule, user, null, List.of(), List.of(e));
         }

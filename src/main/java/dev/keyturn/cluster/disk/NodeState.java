@@ -10,6 +10,7 @@ import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.cluster.live.LiveCluster;
 import dev.keyturn.cluster.route.NodeAddress;
 import dev.keyturn.cluster.route.Route;
+import dev.keyturn.cluster.route.StolenNodes;
 import dev.keyturn.cluster.saved.NodeId;
 import dev.keyturn.cluster.saved.SavedCockroach;
 import dev.keyturn.net.Endpoint;
@@ -52,8 +53,9 @@ public record NodeState(
     public static Map<String, NodeAddress> machinesOf(LiveCluster cluster) {
         Map<String, NodeAddress> machines = new TreeMap<>();
         Stream<Map.Entry<String, NodeAddress>> all = cluster.match(
-                consul -> consul.nodes().stream().map(node -> Map.entry(node.name(), NodeAddress.of(node))),
-                cockroach -> cockroach.discover().requireConnected().nodes().stream()
+                consul -> AgentRoster.of(consul, List.of()).require().stream()
+                        .map(node -> Map.entry(node.name(), NodeAddress.of(node))),
+                cockroach -> CockroachRoster.require(cockroach).nodes().stream()
                         .map(node -> Map.entry(node.name(), NodeAddress.of(node))));
         all.forEach(each -> machines.put(each.getKey(), each.getValue()));
         return machines;
@@ -70,8 +72,9 @@ public record NodeState(
     }
 
     private static Survey ofConsul(ConsulCluster cluster, Map<NodeId, HostReport> hosts) {
+        AgentRoster roster = AgentRoster.of(cluster, List.of());
         return new Survey(
-                FanOut.map(cluster.nodes(), node -> {
+                FanOut.map(roster.require(), node -> {
                     ConnectionReport.AgentState agent = ConnectionReport.AgentState.probe(cluster, node);
                     return new NodeState(
                             node.name(),
@@ -82,11 +85,11 @@ public record NodeState(
                             agent.failure(),
                             hosts.get(node.id()));
                 }),
-                cluster.silentDatacenters());
+                roster.gap().map(List::of).orElseGet(cluster::silentDatacenters));
     }
 
     private static Survey ofCockroach(CockroachCluster cluster, Map<NodeId, HostReport> hosts) {
-        CockroachCluster.Discovery found = cluster.discover().requireConnected();
+        CockroachCluster.Discovery found = CockroachRoster.require(cluster);
         return new Survey(
                 FanOut.map(found.nodes(), node -> {
                     NodeAddress machine = NodeAddress.of(node);
@@ -103,12 +106,14 @@ public record NodeState(
                             "node",
                             http.map(Endpoint::toString).orElse(node.address()),
                             node.version(),
-                            answers
-                                    ? null
-                                    : new KeyturnException(
-                                            ErrorCode.UNREACHABLE,
-                                            "its HTTP port does not answer with a certificate of this cluster",
-                                            "check that the node runs; one that listens on localhost needs the API's address in its host access"),
+                            cluster.hosts().stolen().has(machine.id())
+                                    ? StolenNodes.refusal(machine.id())
+                                    : answers
+                                            ? null
+                                            : new KeyturnException(
+                                                    ErrorCode.UNREACHABLE,
+                                                    "its HTTP port does not answer with a certificate of this cluster",
+                                                    "check that the node runs; one that listens on localhost needs the API's address in its host access"),
                             hosts.get(machine.id()));
                 }),
                 found.problems());

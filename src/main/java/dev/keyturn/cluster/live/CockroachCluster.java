@@ -10,6 +10,8 @@ import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.route.HostAccess;
 import dev.keyturn.cluster.route.NodeAddress;
 import dev.keyturn.cluster.route.Route;
+import dev.keyturn.cluster.route.StolenNodes;
+import dev.keyturn.cluster.saved.NodeId;
 import dev.keyturn.cluster.saved.SavedCockroach;
 import dev.keyturn.cockroach.CockroachApi;
 import dev.keyturn.cockroach.CockroachNode;
@@ -48,6 +50,7 @@ public final class CockroachCluster implements LiveCluster {
     private final HttpClientFactory dialer;
     private final TrustedRoots roots;
     private final HostAccess hosts;
+    private final NodeMemory memory;
     private final List<CockroachApi> addresses;
     private volatile @Nullable CockroachApi signedIn;
     private volatile Secret cookie = Secret.of("");
@@ -78,6 +81,10 @@ public final class CockroachCluster implements LiveCluster {
                     .findFirst();
         }
 
+        /** Returns whether a login has listed the nodes. */
+        public boolean isComplete(SavedCockroach cluster) {
+            return cluster.hasLogin() && loginFailure == null && !gauges.isEmpty();
+        }
         /** Returns how many live nodes the cluster counts beyond those that were found. */
         int unseen() {
             int live = gauges.values().stream()
@@ -121,7 +128,8 @@ public final class CockroachCluster implements LiveCluster {
         }
     }
 
-    public CockroachCluster(SavedCockroach saved, Duration timeout, HostAccess hosts) {
+    public CockroachCluster(SavedCockroach saved, Duration timeout, HostAccess hosts, NodeMemory memory) {
+        this.memory = memory;
         this.saved = saved;
         this.hosts = hosts;
         this.dialer = new HttpClientFactory(null, timeout);
@@ -138,6 +146,10 @@ public final class CockroachCluster implements LiveCluster {
     @Override
     public <R> R match(Function<ConsulCluster, R> consul, Function<CockroachCluster, R> cockroach) {
         return cockroach.apply(this);
+    }
+
+    public NodeMemory memory() {
+        return memory;
     }
 
     public HostAccess hosts() {
@@ -169,6 +181,12 @@ public final class CockroachCluster implements LiveCluster {
                 at(http.address(), http.tunnel(), fromOwnCa(http.address())).isReady());
     }
 
+    /** Tells whether the node works, but for an HTTP API that only a restart brings back. */
+    public boolean hasStaleGateway(TlsEndpoint http) {
+        return Attempt.of(() -> at(http.address(), http.tunnel(), fromOwnCa(http.address()))
+                        .hasStaleGateway())
+                .orElse(false);
+    }
     /** Tells whether the node's HTTP port answers, over the way that leads to it. */
     public boolean answers(CockroachNode node, Endpoint http) {
         return Attempt.of(() -> at(http, tunnelTo(node), fromOwnCa(http)).gauges())
@@ -176,6 +194,10 @@ public final class CockroachCluster implements LiveCluster {
     }
 
     private @Nullable Tunnel tunnelTo(CockroachNode node) {
+        NodeId id = NodeAddress.of(node).id();
+        if (hosts.stolen().has(id)) {
+            return HostAccess.refusing(StolenNodes.refusal(id));
+        }
         Optional<Route> own = route(node);
         return hosts.tunnel(own.isPresent() ? own.get().ssh() : saved.via());
     }
@@ -233,7 +255,9 @@ public final class CockroachCluster implements LiveCluster {
                 own.nodeId(),
                 CockroachNode.of(own, address),
                 (listed, reached) -> listed.httpAddress().isEmpty() ? listed.reachedAt(address, own) : listed));
-        return new Discovery(List.copyOf(nodes.values()), gauges, failures, loginFailure);
+        Discovery found = new Discovery(List.copyOf(nodes.values()), gauges, failures, loginFailure);
+        memory.sawNodes(found.nodes(), found.isComplete(saved));
+        return found;
     }
 
     /** Returns the ID of the node that serves exactly this certificate at this HTTP address, once it is part of a cluster. */
@@ -276,5 +300,6 @@ public final class CockroachCluster implements LiveCluster {
         }
         dialer.close();
         hosts.close();
+        memory.save();
     }
 }

@@ -34,6 +34,7 @@ import dev.keyturn.consul.tls.Member;
 import dev.keyturn.net.Attempt;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.net.TlsEndpoint;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -187,6 +188,20 @@ public final class ConsulCluster implements LiveCluster {
         return shared.hosts;
     }
 
+    public NodeMemory memory() {
+        return shared.knownNodes;
+    }
+
+    /** Returns the limit of each network call. */
+    public Duration timeout() {
+        return shared.timeout;
+    }
+
+    /** From now on each agent is first asked for its leader, since without one it would hold every other question for seconds. */
+    public void expectOutage() {
+        shared.mayLackLeader = true;
+    }
+
     public KvApi kv() {
         return new KvApi(servers);
     }
@@ -228,6 +243,7 @@ public final class ConsulCluster implements LiveCluster {
             members.addAll(routed(
                     datacenter.isEmpty() ? catalog().members() : catalog().membersOf(datacenter)));
         }
+        memory().sawAgents(requireNonNullElse(only, "all"), members);
         return List.copyOf(members);
     }
 
@@ -266,9 +282,16 @@ public final class ConsulCluster implements LiveCluster {
         return new AgentApi(shared.to(node));
     }
 
+    /** Throws unless that agent itself knows the token that it is shown. */
+    public void signInAt(Node node) {
+        new AclApi(shared.to(node)).self();
+    }
     /** Asks who answers on the node's route: agents share certificate names, and a load balancer picks any. */
     public Agent agent(Node node) {
         AgentApi api = api(node);
+        if (shared.mayLackLeader) {
+            api.requireLeader();
+        }
         AgentInfo info = recall("agent " + node.id(), api::self);
         NodeId answering = new NodeId(info.datacenter(), info.node());
         if (!answering.equals(node.id())) {

@@ -24,6 +24,7 @@ import dev.keyturn.net.tls.PeerCheck;
 import dev.keyturn.net.tls.TrustedRoots;
 import dev.keyturn.pki.file.Certificates;
 import dev.keyturn.pki.x509.Cert;
+import dev.keyturn.store.Preferences;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.util.List;
@@ -37,6 +38,8 @@ public final class ConsulConnections implements AutoCloseable {
 
     final SavedConsul saved;
     final TemporaryTokenLedger loans;
+    final NodeMemory knownNodes;
+    final Duration timeout;
     final TokenSupplier credential;
     final HostAccess hosts;
     final List<ConsulHttp> addresses;
@@ -54,6 +57,7 @@ public final class ConsulConnections implements AutoCloseable {
     private final Map<String, List<X509Certificate>> connectRoots = new ConcurrentHashMap<>();
     private final Map<Endpoint, AgentInfo> described = new ConcurrentHashMap<>();
     private @Nullable Routes routes;
+    volatile boolean mayLackLeader;
 
     /** Makes no call yet. A call keeps trying for as long as the patience while no address answers or there is no leader. */
     public ConsulConnections(
@@ -63,8 +67,10 @@ public final class ConsulConnections implements AutoCloseable {
             Duration patience,
             WriteObserver writes,
             HostAccess hosts,
-            TemporaryTokenLedger loans) {
-        this.loans = loans;
+            Preferences preferences) {
+        this.loans = new TemporaryTokenLedger(preferences);
+        this.knownNodes = new NodeMemory(preferences, saved);
+        this.timeout = timeout;
         this.saved = saved;
         this.credential = credential;
 
@@ -81,6 +87,7 @@ public final class ConsulConnections implements AutoCloseable {
     }
 
     ConsulHttp to(Node node) {
+        hosts.stolen().refuse(node.id());
         Route route = node.route();
         if (route.origin() == Route.Origin.CLUSTER_ADDRESS) {
             return addresses.get(saved.addresses().indexOf(route.endpoint()));
@@ -132,6 +139,9 @@ public final class ConsulConnections implements AutoCloseable {
         if (routes == null) {
             ConsulHttp answering = servers.lastAnswering();
             try {
+                if (mayLackLeader) {
+                    new AgentApi(answering).requireLeader();
+                }
                 routes = new Routes(saved, hosts, answering.endpoint(), new AgentApi(answering).self());
             } catch (ConsulException | ConnectionException e) {
                 return new Routes(saved, hosts, answering.endpoint(), null);
@@ -233,5 +243,6 @@ public final class ConsulConnections implements AutoCloseable {
     public void close() {
         dialer.close();
         hosts.close();
+        knownNodes.save();
     }
 }

@@ -48,7 +48,7 @@ public final class TemporaryToken implements AutoCloseable {
         if (token == null) {
             inUse = cluster.shared.loans.enter(cluster, lent);
             AclToken fields =
-                    AclToken.withPolicy(lent.accessor(), "Keyturn's loan to " + node.name(), lent.policy(), LIFETIME);
+                    AclToken.withPolicy(lent.accessor(), AclToken.LOAN_TO + node.name(), lent.policy(), LIFETIME);
             token = new TokenWithSecret(fields, Secret.randomUuid());
             String description = "Removed when Keyturn's work on " + node.name() + " is done";
             cluster.acl().createPolicy(lent.policy(), description, rights, List.of());

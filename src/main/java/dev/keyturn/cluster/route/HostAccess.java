@@ -11,6 +11,7 @@ import dev.keyturn.host.Host;
 import dev.keyturn.host.Hosts;
 import dev.keyturn.net.Attempt;
 import dev.keyturn.net.Tunnel;
+import dev.keyturn.net.tls.ConnectionException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +19,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Opens the way to each node's machine. Host access is optional throughout. */
-public record HostAccess(List<HostRule> rules, Hosts hosts, UnapprovedCommands unreviewed) implements AutoCloseable {
+public record HostAccess(List<HostRule> rules, Hosts hosts, UnapprovedCommands unreviewed, StolenNodes stolen)
+        implements AutoCloseable {
 
     /** A rule that spells out the node's name wins over a glob, and among equals the latest does. */
     Optional<HostRule> ruleFor(NodeId node) {
@@ -45,6 +47,7 @@ public record HostAccess(List<HostRule> rules, Hosts hosts, UnapprovedCommands u
     }
 
     public Host open(NodeAddress node) {
+        stolen.refuse(node.id());
         return hosts.open(require(node).login(node.name(), node.address()), node.fill(hosts.searchRoot()));
     }
 
@@ -87,14 +90,13 @@ public record HostAccess(List<HostRule> rules, Hosts hosts, UnapprovedCommands u
             requireRoute(node);
             return tunnel(node.route().ssh());
         } catch (KeyturnException e) {
-            return target -> {
-                throw e;
-            };
+            return refusing(e);
         }
     }
 
     /** Throws where {@link #route} found a rule that cannot be filled in, so that the node is not dialled some other way. */
     public void requireRoute(Node node) {
+        stolen.refuse(node.id());
         ruleFor(node.id()).ifPresent(rule -> rule.route(NodeAddress.of(node), ConsulForm.HTTPS_PORT));
     }
 
@@ -110,5 +112,12 @@ public record HostAccess(List<HostRule> rules, Hosts hosts, UnapprovedCommands u
     @Override
     public void close() {
         hosts.close();
+    }
+
+    /** Returns a way on which each connection fails for this reason. */
+    public static Tunnel refusing(KeyturnException why) {
+        return target -> {
+            throw new ConnectionException(why.code(), why.getMessage(), why.hint(), why);
+        };
     }
 }

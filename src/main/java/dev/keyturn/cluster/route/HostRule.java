@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.cluster.saved.ConnectionForm;
 import dev.keyturn.cluster.saved.ConsulForm;
 import dev.keyturn.cluster.saved.NodeId;

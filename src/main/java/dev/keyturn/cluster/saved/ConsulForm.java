@@ -1,8 +1,8 @@
 package dev.keyturn.cluster.saved;
 
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.consul.client.ConsulEnvironment;
 import dev.keyturn.host.LocalCommand;
 import dev.keyturn.pki.file.CertifiedKey;

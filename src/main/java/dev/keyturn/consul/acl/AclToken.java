@@ -31,6 +31,8 @@ public final class AclToken {
     /** These are the names that Consul takes for a service identity and for a node identity. */
     public static final String IDENTITY_NAME = "[a-z0-9]([a-z0-9_-]{0,254}[a-z0-9])?";
 
+    public static final String QUARANTINE_OF = "Keyturn's quarantine of ";
+    public static final String LOAN_TO = "Keyturn's loan to ";
     public static final String ANONYMOUS = "00000000-0000-0000-0000-000000000002";
     private static final String GLOBAL_MANAGEMENT = "00000000-0000-0000-0000-000000000001";
     private static final Set<String> SET_BY_SERVER =
@@ -76,6 +78,11 @@ public final class AclToken {
     /** Returns its description, or its accessor where it has none. */
     public String title() {
         return description().isBlank() ? accessor() : description();
+    }
+
+    /** Returns whether Keyturn made it for a quarantine or as a loan to an agent, and will delete it with no trial. */
+    public boolean isTemporary() {
+        return description().startsWith(QUARANTINE_OF) || description().startsWith(LOAN_TO);
     }
 
     public boolean isManagement() {

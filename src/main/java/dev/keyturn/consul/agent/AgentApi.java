@@ -2,7 +2,6 @@ package dev.keyturn.consul.agent;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.keyturn.base.ErrorCode;
-import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.consul.acl.AclApi;
 import dev.keyturn.consul.acl.AclToken;
@@ -12,14 +11,15 @@ import dev.keyturn.consul.client.ConsulException;
 import dev.keyturn.consul.client.ConsulHttp;
 import dev.keyturn.consul.client.ConsulReply;
 import dev.keyturn.consul.client.Permission;
+import dev.keyturn.consul.config.AgentConfigTemplate;
 import dev.keyturn.consul.config.AgentInfo;
 import dev.keyturn.consul.config.AgentSlot;
-import dev.keyturn.consul.config.ClientConfigTemplate;
 import dev.keyturn.consul.service.HealthCheck;
 import dev.keyturn.consul.service.Registrations;
 import dev.keyturn.consul.service.Service;
 import dev.keyturn.consul.service.ServiceApi;
 import dev.keyturn.consul.tls.ConnectApi;
+import dev.keyturn.net.tls.ConnectionException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -44,32 +44,30 @@ public record AgentApi(ConsulHttp agent) {
         return AgentInfo.of(read("self"));
     }
 
+    /** Throws unless it knows a leader. No token is sent, since none could be checked without one. */
+    public void requireLeader() {
+        if (agent.trySend(ConsulCall.get("status/leader").as(Secret.of("")), failure -> failure.status() == 500)
+                .filter(reply -> !reply.json().asText("").isEmpty())
+                .isEmpty()) {
+            throw new ConnectionException(
+                    ErrorCode.NO_LEADER,
+                    agent.endpoint().authority() + " knows no leader",
+                    "its servers may be down, or their certificates may have expired ('keyturn cert scan')",
+                    List.of());
+        }
+    }
+
     public boolean isServer() {
         return read("self").at("/Config/Server").asBoolean();
     }
 
-    public ClientConfigTemplate model() {
-        return new ClientConfigTemplate(read("self"));
+    public AgentConfigTemplate model() {
+        return new AgentConfigTemplate(read("self"));
     }
 
-    /** Returns the key that this datacenter gossips with. Only a server answers. */
-    public Secret gossipKey() {
-        JsonNode pool = agent.send(ConsulCall.get("operator/keyring").query("local-only", "true"))
-                .json()
-                .valueStream()
-                .filter(each -> !each.path("WAN").asBoolean()
-                        && each.path("Segment").asText("").isEmpty())
-                .findFirst()
-                .orElseGet(ConsulReply::object);
-        // Consul 1.7 does not say which of several keys is in use.
-        JsonNode keys = pool.path("PrimaryKeys").isEmpty() ? pool.path("Keys") : pool.path("PrimaryKeys");
-        if (keys.size() != 1) {
-            throw new KeyturnException(
-                    ErrorCode.GOSSIP_KEY_UNKNOWN,
-                    "Consul has " + keys.size() + " gossip keys, and does not say which one to use",
-                    "finish the change of key, and take the others out with 'consul keyring -remove'");
-        }
-        return Secret.of(keys.fieldNames().next());
+    /** Only a server answers these calls. */
+    public KeyringApi keyring() {
+        return new KeyringApi(agent);
     }
 
     /** The agent accepts any text, so success proves nothing about the token. */

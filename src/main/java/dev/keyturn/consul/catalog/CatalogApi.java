@@ -3,6 +3,7 @@ package dev.keyturn.consul.catalog;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.keyturn.consul.client.ConsulCall;
 import dev.keyturn.consul.client.ConsulException;
+import dev.keyturn.consul.client.ConsulReply;
 import dev.keyturn.consul.client.ConsulTransport;
 import dev.keyturn.consul.service.HealthCheck;
 import dev.keyturn.consul.service.Registrations;
@@ -20,6 +21,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BiFunction;
 import java.util.function.BiPredicate;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Reads what the servers know about nodes, health and each other. */
@@ -74,10 +76,21 @@ public record CatalogApi(ConsulTransport consul) {
 
     /** Returns where a new agent finds the servers, each as HOST:PORT. */
     public List<String> joinAddresses() {
+        return addressesOf(consul.get("agent/members"), member -> true);
+    }
+
+    /** Returns where a new server of this datacenter finds those of the others. */
+    public List<String> wanJoinAddresses(String datacenter) {
+        return addressesOf(
+                consul.send(ConsulCall.get("agent/members").query("wan", "1")),
+                member -> !member.datacenter().equals(datacenter));
+    }
+
+    private static List<String> addressesOf(ConsulReply members, Predicate<Member> wanted) {
         Set<String> addresses = new TreeSet<>();
-        for (JsonNode json : consul.get("agent/members").list()) {
+        for (JsonNode json : members.list()) {
             Member member = Member.of(json, false);
-            if (member.server() && !member.left()) {
+            if (member.server() && !member.left() && wanted.test(member)) {
                 addresses.add(
                         new Endpoint(true, member.address(), json.path("Port").asInt(USUAL_GOSSIP_PORT)).authority());
             }
@@ -145,6 +158,31 @@ public record CatalogApi(ConsulTransport consul) {
     /** Returns the sessions that the token may read. */
     public List<ConsulSession> sessions() {
         return everywhere("session/list", ConsulSession::of);
+    }
+
+    /** Destroys the node's sessions, and returns how many it had. */
+    public int endSessions(String datacenter, String node) {
+        List<String> ids = consul.send(ConsulCall.get("session/node", node).in(datacenter))
+                .list(json -> json.path("ID").asText(""));
+        ids.forEach(id -> consul.send(ConsulCall.put("session/destroy", id).in(datacenter)));
+        return ids.size();
+    }
+
+    /** Returns the IDs of the servers that vote. */
+    public List<String> voters() {
+        return consul.get("operator/raft/configuration")
+                .json()
+                .path("Servers")
+                .valueStream()
+                .filter(json -> json.path("Voter").asBoolean())
+                .map(json -> json.path("ID").asText(""))
+                .toList();
+    }
+
+    /** Has the cluster forget a member that is not alive, so that its name is free. */
+    public void forgetMember(String node) {
+        consul.trySend(
+                ConsulCall.put("agent/force-leave", node).query("prune", ""), failure -> failure.says("No node found"));
     }
 
     public List<ServerProgress> servers() {

@@ -3,8 +3,8 @@ package dev.keyturn.consul.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.keyturn.base.InputLimit;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.file.InputLimit;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -128,7 +128,10 @@ public final class ConsulCall {
     }
 
     boolean isWrite() {
-        return !onlyReads && (method.equals("PUT") || method.equals("DELETE"));
+        return !onlyReads
+                && (method.equals("PUT")
+                        || method.equals("DELETE")
+                        || (method.equals("POST") && path.get(0).equals("operator")));
     }
 
     @Override

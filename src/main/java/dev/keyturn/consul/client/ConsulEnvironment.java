@@ -1,7 +1,7 @@
 package dev.keyturn.consul.client;
 
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.net.Endpoint;
 import java.util.Map;
 import java.util.Optional;

@@ -1,8 +1,8 @@
 package dev.keyturn.consul.client;
 
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.file.InputFiles;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

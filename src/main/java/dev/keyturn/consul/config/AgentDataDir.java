@@ -2,14 +2,19 @@ package dev.keyturn.consul.config;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.consul.client.ConsulReply;
 import dev.keyturn.consul.service.StoredRegistration;
+import dev.keyturn.consul.tls.Member;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * Holds what is in an agent's data directory.
@@ -40,6 +45,34 @@ public record AgentDataDir(
         return path + "/node-id";
     }
 
+    /** Reads the {@link #OPEN_FILE}, in which an agent notes who comes and goes, and returns the members that it leaves alive. */
+    public static List<Member> membersIn(byte[] snapshot) {
+        Map<String, Member> alive = new TreeMap<>();
+        Pattern entry = Pattern.compile("alive: (.+) \\[?([\\p{XDigit}.:]+)]?:\\d+|not-alive: (.+)");
+        InputFiles.text(snapshot)
+                .lines()
+                .map(entry::matcher)
+                .filter(Matcher::matches)
+                .forEach(line -> {
+                    if (line.group(3) == null) {
+                        alive.put(line.group(1), Member.named(line.group(1), line.group(2)));
+                    } else {
+                        alive.remove(line.group(3));
+                    }
+                });
+        return List.copyOf(alive.values());
+    }
+
+    public static String keyringFile(String path) {
+        return path + "/serf/local.keyring";
+    }
+
+    /** Returns the gossip keys in such a file, the one that the agent sends with first. */
+    public static List<Secret> keysIn(byte[] keyring) {
+        return ConsulReply.parse(keyring).map(ConsulReply::texts).orElse(List.of()).stream()
+                .map(Secret::of)
+                .toList();
+    }
     /** Returns the data directories that these open files belong to. */
     public static List<String> around(List<String> openFiles) {
         return openFiles.stream()

@@ -1,7 +1,7 @@
 package dev.keyturn.consul.config;
 
 import dev.keyturn.base.Flags;
-import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.file.InputFiles;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

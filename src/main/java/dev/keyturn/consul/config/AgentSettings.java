@@ -1,5 +1,6 @@
 package dev.keyturn.consul.config;
 
+import dev.keyturn.base.Secret;
 import dev.keyturn.pki.x509.HostNames;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -15,7 +16,7 @@ import java.util.stream.Stream;
 public final class AgentSettings {
     private static final int USUAL_RPC_PORT = 8300;
     private static final Map<String, String> FLAGS =
-            Map.of("node", "node_name", "datacenter", "datacenter", "server", "server");
+            Map.of("node", "node_name", "datacenter", "datacenter", "server", "server", "encrypt", "encrypt");
 
     private final Map<String, String> values = new HashMap<>();
     private boolean hasTlsBlock;
@@ -64,6 +65,11 @@ public final class AgentSettings {
 
     public boolean isServer() {
         return "true".equals(values.get("server"));
+    }
+
+    /** Returns the gossip key that it starts with if its data directory has none, or an empty one. */
+    public Secret gossipKey() {
+        return Secret.of(values.getOrDefault("encrypt", ""));
     }
 
     public boolean persistsTokens() {

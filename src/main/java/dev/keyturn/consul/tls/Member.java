@@ -32,6 +32,14 @@ public record Member(
                 tags.path("port").asInt());
     }
 
+    /** Returns one that is known only by its name and address. It is taken for a server until its host says otherwise. */
+    public static Member named(String name, String address) {
+        return new Member(name, "", "", address, true, true, false, 0);
+    }
+
+    public Member asAlive() {
+        return new Member(name, id, datacenter, address, server, true, false, rpcPort);
+    }
     /** Returns the port on which a server's peers reach it. A client has none. */
     public Optional<TlsEndpoint> rpc() {
         return server && rpcPort > 0

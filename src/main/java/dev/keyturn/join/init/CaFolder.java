@@ -6,10 +6,11 @@ import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.ErrorCode;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
-import dev.keyturn.base.OutputFolder;
+import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.file.InputFiles;
+import dev.keyturn.base.file.OutputFolder;
 import dev.keyturn.cert.authority.Authority;
 import dev.keyturn.cert.authority.AuthorityImport;
 import dev.keyturn.cert.authority.CertificateOrder;
@@ -127,7 +128,13 @@ public final class CaFolder {
     }
 
     private Authority checked(CertificateFile certificates, CertificateFile keys) {
-        return new AuthorityImport(null, certificates, List.of(), clock.instant()).withKey(keys);
+        Authority authority = new AuthorityImport(null, certificates, List.of(), clock.instant()).withKey(keys);
+        if (authority.end().isBefore(clock.instant())) {
+            throw new BadInputException(
+                    "'" + authority.name() + "' expired at " + PlainText.time(authority.end()),
+                    "nothing that it signs now would be accepted");
+        }
+        return authority;
     }
 
     private void requireSame(Authority offered) {

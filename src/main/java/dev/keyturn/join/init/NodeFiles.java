@@ -6,8 +6,8 @@ import static dev.keyturn.cockroach.CockroachProfiles.NODE_KEY;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.keyturn.base.ErrorCode;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.cockroach.CockroachProfiles;
 import dev.keyturn.join.node.NodeFolder;
 import dev.keyturn.pki.file.Certificates;

@@ -4,6 +4,8 @@ import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
+import dev.keyturn.cert.authority.SignedCertificates;
+import dev.keyturn.cluster.route.StolenNodes;
 import dev.keyturn.consul.config.AgentSlot;
 import dev.keyturn.join.node.JoinBundle;
 import dev.keyturn.join.node.JoinProperties;
@@ -90,7 +92,11 @@ public record JoinService(JoinTokens tokens) {
                         : ", for the certificate " + chain.get(0).sha256());
         tokens.preferences().update(draft -> {
             JoinRecord spent = usable(draft, token.id(), request).with(use);
+            StolenNodes.release(draft, token.cluster(), token.terms().node());
             JoinTokens.save(draft, use.time(), spent, "join-token-used", message);
+            if (!chain.isEmpty()) {
+                SignedCertificates.add(draft, chain, token.place());
+            }
         });
         return use;
     }

@@ -97,8 +97,8 @@ public record JoinTokens(
                 null,
                 null,
                 null);
-        String message = "Made the join token %s for " + String.join(", ", request.hosts()) + ", until "
-                + PlainText.time(record.expires());
+        String message = "Made the join token %s for " + (request.server() ? "a Consul server at " : "")
+                + String.join(", ", request.hosts()) + ", until " + PlainText.time(record.expires());
         preferences.update(draft -> {
             cancellation.check();
             JoinRecords.remove(
@@ -153,14 +153,9 @@ public record JoinTokens(
                 .toList();
     }
 
-    /** Stores the token as it is now, and logs why. */
+    /** Stores the token as it is now, and logs why. Its ID takes the place of {@code %s} in the message. */
     static void save(Transaction draft, Instant time, JoinRecord record, String action, String message) {
         JoinRecords.save(draft, record);
-        log(draft, time, record, action, message);
-    }
-
-    /** The token's ID takes the place of {@code %s}. */
-    static void log(Transaction draft, Instant time, JoinRecord record, String action, String message) {
         Activity.add(
                 draft,
                 new Activity.Entry(time, record.cluster(), action, message.replaceFirst("%s", record.id()), null));

@@ -1,11 +1,13 @@
 package dev.keyturn.join.listener;
 
 import dev.keyturn.activity.Activity;
+import dev.keyturn.activity.Evidence;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cert.authority.Authorities;
 import dev.keyturn.cert.authority.Authority;
+import dev.keyturn.cert.authority.SignedCertificates;
 import dev.keyturn.join.setup.JoinTarget;
 import dev.keyturn.join.token.Enrolments;
 import dev.keyturn.join.token.JoinRecord;
@@ -109,12 +111,16 @@ public record RenewalService(JoinTokens tokens) {
         // The rate is checked before the work, and the renewal is counted after it.
         rate.spend(node.rested(), clock.instant());
         Reissue reissue = sign(token, request, node.profile());
-        String message = "Renewed the certificate of " + token.title() + " (join token %s) for " + from + ": "
-                + reissue.chain.get(0).sha256();
+        String message = "Renewed the certificate of " + token.title() + " (join token " + token.id() + ") for " + from
+                + ": " + reissue.chain.get(0).sha256();
         preferences.update(draft -> {
             Enrolments.Enrolment now = allowed(draft, token.id(), request);
             Enrolments.save(draft, token, now.renewedAt(clock.instant(), rate.spend(now.rested(), clock.instant())));
-            JoinTokens.log(draft, clock.instant(), token, Activity.RENEWED_BY_NODE, message);
+            Activity.Entry entry = new Activity.Entry(
+                    clock.instant(), token.cluster(), Activity.RENEWED_BY_NODE, message, null, draft.author());
+            Activity.add(draft, entry);
+            Evidence.keepLastOfDay(draft, "renewal-" + token.id(), entry);
+            SignedCertificates.add(draft, reissue.chain, token.place());
         });
         return reissue;
     }

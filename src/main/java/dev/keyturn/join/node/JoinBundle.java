@@ -2,8 +2,8 @@ package dev.keyturn.join.node;
 
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
-import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.file.OutputFolder;
 import dev.keyturn.net.message.Message;
 import java.util.Map;
 import java.util.TreeMap;

@@ -1,9 +1,9 @@
 package dev.keyturn.join.node;
 
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.InputFiles;
-import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.Worded;
+import dev.keyturn.base.file.InputFiles;
+import dev.keyturn.base.file.OutputFolder;
 import dev.keyturn.join.token.JoinTerms;
 import dev.keyturn.net.Endpoint;
 import java.nio.file.Files;

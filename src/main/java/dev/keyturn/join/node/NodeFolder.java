@@ -1,15 +1,15 @@
 package dev.keyturn.join.node;
 
-import dev.keyturn.base.AtomicFiles;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.ErrorCode;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
-import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.base.file.AtomicFiles;
+import dev.keyturn.base.file.InputFiles;
+import dev.keyturn.base.file.OutputFolder;
 import dev.keyturn.cockroach.CockroachProfiles;
 import dev.keyturn.cockroach.KeyPermissionRule;
-import dev.keyturn.consul.config.ClientConfigTemplate;
+import dev.keyturn.consul.config.AgentConfigTemplate;
 import dev.keyturn.join.token.JoinTerms;
 import dev.keyturn.pki.file.CertificateFile;
 import dev.keyturn.pki.file.Keys;
@@ -70,7 +70,7 @@ public record NodeFolder(OutputFolder files) {
     /** Returns its files with certificates or keys, going by their names, and any configuration that Keyturn would replace. */
     public List<String> occupants() {
         return files.names("").stream()
-                .filter(name -> CERTIFICATE_FILE.matcher(name).matches() || name.equals(ClientConfigTemplate.CONFIG))
+                .filter(name -> CERTIFICATE_FILE.matcher(name).matches() || name.equals(AgentConfigTemplate.CONFIG))
                 .toList();
     }
 
@@ -90,13 +90,13 @@ public record NodeFolder(OutputFolder files) {
             if (files.has(CockroachProfiles.NODE) || files.has(CockroachProfiles.NODE_KEY)) {
                 return defect(JoinTerms.Kind.COCKROACH, now);
             }
-            Optional<byte[]> config = files.read(ClientConfigTemplate.CONFIG);
+            Optional<byte[]> config = files.read(AgentConfigTemplate.CONFIG);
             if (config.isPresent()) {
-                boolean automatic = ClientConfigTemplate.usesAutoEncrypt(config.get());
+                boolean automatic = AgentConfigTemplate.usesAutoEncrypt(config.get());
                 return defect(automatic ? JoinTerms.Kind.CONSUL_AUTO_ENCRYPT : JoinTerms.Kind.CONSUL, now);
             }
             if (files.has(JOIN_NOTE)) {
-                return Optional.of("it has neither " + CockroachProfiles.NODE + " nor " + ClientConfigTemplate.CONFIG);
+                return Optional.of("it has neither " + CockroachProfiles.NODE + " nor " + AgentConfigTemplate.CONFIG);
             }
             List<CertificateFile> all = occupants().stream()
                     .filter(name -> !name.matches("client\\..*\\.(crt|key)"))

@@ -1,7 +1,7 @@
 package dev.keyturn.join.renewal;
 
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.consul.client.TokenText;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.pki.file.Certificates;

@@ -2,13 +2,13 @@ package dev.keyturn.join.renewal;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.keyturn.base.AtomicFiles;
 import dev.keyturn.base.ErrorCode;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
-import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.WriteObserver;
+import dev.keyturn.base.file.AtomicFiles;
+import dev.keyturn.base.file.InputFiles;
+import dev.keyturn.base.file.OutputFolder;
 import dev.keyturn.join.node.NodeFolder;
 import dev.keyturn.pki.file.CertificateFile;
 import dev.keyturn.pki.file.Certificates;

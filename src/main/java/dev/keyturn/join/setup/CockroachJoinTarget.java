@@ -59,6 +59,10 @@ public final class CockroachJoinTarget implements JoinTarget {
             throw new BadInputException(
                     "a CockroachDB node has no name of its own", "leave the node's name out (--node)");
         }
+        if (request.server()) {
+            throw new BadInputException(
+                    "--server is for Consul", "every CockroachDB node is a server already; leave it out");
+        }
         if (request.hosts().get(0).startsWith("*")) {
             throw new BadInputException(
                     "the first name is the one that the node advertises, and cannot be a wildcard",

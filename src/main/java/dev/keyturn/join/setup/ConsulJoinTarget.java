@@ -16,8 +16,9 @@ import dev.keyturn.cluster.route.Node;
 import dev.keyturn.consul.acl.AclToken;
 import dev.keyturn.consul.acl.TokenWithSecret;
 import dev.keyturn.consul.agent.AgentApi;
+import dev.keyturn.consul.client.ConsulException;
 import dev.keyturn.consul.client.Permission;
-import dev.keyturn.consul.config.ClientConfigTemplate;
+import dev.keyturn.consul.config.AgentConfigTemplate;
 import dev.keyturn.consul.tls.Member;
 import dev.keyturn.join.token.JoinRecord;
 import dev.keyturn.join.token.JoinRequest;
@@ -41,8 +42,11 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Admits client agents to the datacenter at a Consul cluster's address. */
+/** Admits agents to the datacenter at a Consul cluster's address. */
 public final class ConsulJoinTarget implements JoinTarget {
+    public static final String FULL_CONTROL =
+            "A Consul server's certificate opens the whole cluster: every token, every key and every CA.";
+
     private static final int MOST_MODELS = 6;
     private static final Duration REPLICATION = Duration.ofSeconds(3);
 
@@ -50,11 +54,19 @@ public final class ConsulJoinTarget implements JoinTarget {
     private final Authorities authorities;
     private final Clock clock;
     private final Duration timeout;
+    private final Optional<Secret> keyOfRotation;
     private @Nullable List<Node> nodes;
     private @Nullable Secret gossipKey;
     private @Nullable PortSample servers;
 
-    public ConsulJoinTarget(ConsulCluster cluster, Authorities authorities, Clock clock, Duration timeout) {
+    /** While a rotation of the gossip key is unfinished, it knows which key is in use, and Consul 1.7 does not tell. */
+    public ConsulJoinTarget(
+            ConsulCluster cluster,
+            Authorities authorities,
+            Clock clock,
+            Duration timeout,
+            Optional<Secret> keyOfRotation) {
+        this.keyOfRotation = keyOfRotation;
         this.cluster = cluster.only("");
         this.authorities = authorities;
         this.clock = clock;
@@ -65,13 +77,52 @@ public final class ConsulJoinTarget implements JoinTarget {
     public JoinTerms examine(JoinRequest request) {
         if (!request.peers().isEmpty()) {
             throw new BadInputException(
-                    "a Consul client is given the servers' own addresses", "leave the join addresses out (--join)");
+                    "a Consul agent is given the servers' own addresses", "leave the join addresses out (--join)");
         }
-        ClientConfigTemplate model = model();
-        CertificateProfile profile = model.profiles().client(request.hosts());
-        String node = ClientNames.nodeName(request);
-        model.profiles().refuseServerName(node);
+        return request.server() ? examineServer(request) : examineClient(request);
+    }
+
+    private JoinTerms examineServer(JoinRequest request) {
+        AgentConfigTemplate model = askServer(AgentApi::model);
+        CertificateProfile profile = model.profiles().server(request.hosts());
+        String node = AgentNames.nodeName(request);
+        requireRights(model, node, Permission.write("operator", ""));
+        names().requireNoneAlive(node, request.hosts());
+        TrustedCas trust = fromPorts();
+        List<String> warnings = new ArrayList<>(List.of(FULL_CONTROL));
+        warnings.addAll(trust.doubts());
+        warnings.addAll(request.checkSigner(
+                trust.signer(authorities, cluster.name(), clock.instant(), ""), profile, clock.instant()));
+        if (predecessor(node).isPresent()) {
+            warnings.add(
+                    "When the token is used, the cluster forgets the dead " + node + ". Never start that one again.");
+        }
+        warnings.add(
+                "The new server gets its peers' ports, TLS and ACL settings. Add any others that they have, such as limits, telemetry or a Connect CA provider"
+                        + (model.isSecondary() ? ", and give it their replication token." : "."));
+        String datacenter = model.profiles().datacenter();
+        List<String> wanPeers = cluster.isFederated() ? cluster.catalog().wanJoinAddresses(datacenter) : List.of();
+        return new JoinTerms(
+                JoinTerms.Kind.CONSUL_SERVER,
+                node,
+                profile,
+                trust,
+                List.of(),
+                List.of(),
+                model.serverDraft(node, request.hosts(), wanPeers),
+                model.encryptsGossip(),
+                warnings);
+    }
+
+    private Optional<Node> predecessor(String node) {
+        return cluster.members().stream()
+                .filter(each -> !each.member().alive() && each.member().name().equals(node))
+                .findFirst();
+    }
+
+    private void requireRights(AgentConfigTemplate model, String node, Permission... more) {
         List<Permission> needed = new ArrayList<>(List.of(Permission.write("acl", ""), Permission.read("node", node)));
+        needed.addAll(List.of(more));
         if (model.encryptsGossip()) {
             needed.add(Permission.read("keyring", ""));
         }
@@ -82,11 +133,27 @@ public final class ConsulJoinTarget implements JoinTarget {
                     "Keyturn's token cannot admit a node: it lacks " + PlainText.few(lacking, Permission::toString),
                     "give it a policy that allows this");
         }
+        if (model.encryptsGossip()) {
+            try {
+                gossipKey();
+            } catch (ConsulException e) {
+                // The keyring cannot be read until a member that has just died is known to be dead. The node waits for
+                // that.
+                if (!e.isPassing()) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private JoinTerms examineClient(JoinRequest request) {
+        AgentConfigTemplate model = model();
+        CertificateProfile profile = model.profiles().client(request.hosts());
+        String node = AgentNames.nodeName(request);
+        model.profiles().refuseServerName(node);
+        requireRights(model, node);
         names().requireVacant(node, request.hosts());
         names().refuseServersNames(request.hosts(), model.profiles(), servers(), this::sharedNames);
-        if (model.encryptsGossip()) {
-            gossipKey();
-        }
         List<String> warnings = new ArrayList<>();
         if (nodes().stream().anyMatch(each -> each.member().name().equalsIgnoreCase(node))) {
             warnings.add("A failed agent still has the name " + node + ". Run 'consul force-leave " + node
@@ -148,7 +215,11 @@ public final class ConsulJoinTarget implements JoinTarget {
 
     @Override
     public void requireRoomFor(JoinRecord token) {
-        names().requireVacant(token.terms().node(), token.request().hosts());
+        if (token.request().server()) {
+            names().requireNoneAlive(token.terms().node(), token.request().hosts());
+        } else {
+            names().requireVacant(token.terms().node(), token.request().hosts());
+        }
         if (token.terms().encryptsGossip()) {
             gossipKey();
         }
@@ -157,6 +228,11 @@ public final class ConsulJoinTarget implements JoinTarget {
     @Override
     public Extras equip(JoinRecord token, JoinRecord.Use use, String folder) {
         String accessor = requireNonNull(use.accessor());
+        if (token.request().server() && !use.complete()) {
+            predecessor(token.terms().node())
+                    .ifPresent(
+                            dead -> cluster.catalog().forgetMember(dead.member().name()));
+        }
         TokenWithSecret agent = use.complete()
                 ? cluster.acl()
                         .token(accessor)
@@ -168,16 +244,19 @@ public final class ConsulJoinTarget implements JoinTarget {
         new ReplicationWait(cluster, REPLICATION, Cancellation.never()).await(agent);
         List<String> peers = cluster.catalog().joinAddresses();
         Secret gossip = token.terms().encryptsGossip() ? gossipKey() : null;
-        Secret config = ClientConfigTemplate.complete(token.terms().config(), folder, peers, gossip, agent.secret());
+        Secret config = AgentConfigTemplate.complete(token.terms().config(), folder, peers, gossip, agent.secret());
         Optional<String> address =
                 token.request().hosts().stream().filter(HostNames::isAddress).findFirst();
         String start = "consul agent -config-dir=" + PlainText.shellWord(folder) + " -data-dir=/opt/consul"
                 + address.map(each -> " -bind=" + each).orElse("");
-        return new Extras(Map.of(ClientConfigTemplate.CONFIG, config), start);
+        return new Extras(Map.of(AgentConfigTemplate.CONFIG, config), start);
     }
 
     @Override
     public Optional<String> member(JoinRecord token) {
+        if (token.request().server()) {
+            return votingServer(token);
+        }
         // Another machine may have taken the name.
         List<String> addresses = token.request().hosts().stream()
                 .filter(host -> HostNames.isAddress(host) && !host.equals("127.0.0.1"))
@@ -206,8 +285,20 @@ public final class ConsulJoinTarget implements JoinTarget {
                 .toList();
     }
 
+    /** It is the token's server only if it serves the key that the token was spent on. */
+    private Optional<String> votingServer(JoinRecord token) {
+        String key = requireNonNull(token.use()).keyId();
+        List<String> voters = cluster.catalog().voters();
+        return alive(true)
+                .filter(node -> node.member().name().equals(token.terms().node())
+                        && voters.contains(node.member().id()))
+                .filter(node -> PortSample.of(Stream.of(rpcPort(node)), timeout).handshakes().stream()
+                        .anyMatch(port -> port.leaf().key().id().equals(key)))
+                .map(node -> node.member().name())
+                .findFirst();
+    }
     /** Takes the settings of a client where one can be reached, since servers listen more widely than clients should. */
-    private ClientConfigTemplate model() {
+    private AgentConfigTemplate model() {
         return FanOut.successes(
                         alive(false).limit(MOST_MODELS).toList(),
                         node -> cluster.api(node).model())
@@ -216,13 +307,13 @@ public final class ConsulJoinTarget implements JoinTarget {
                 .orElseGet(() -> cluster.answering().model());
     }
 
-    private boolean hasAutoEncrypt(ClientConfigTemplate model) {
+    private boolean hasAutoEncrypt(AgentConfigTemplate model) {
         return model.hasAutoEncrypt() || askServer(AgentApi::model).hasAutoEncrypt();
     }
 
     private Secret gossipKey() {
         if (gossipKey == null) {
-            gossipKey = askServer(AgentApi::gossipKey);
+            gossipKey = askServer(server -> server.keyring().keyInUse(keyOfRotation));
         }
         return gossipKey;
     }
@@ -262,9 +353,9 @@ public final class ConsulJoinTarget implements JoinTarget {
         return cluster.acl().createAndRead(new TokenWithSecret(fields, Secret.randomUuid()));
     }
 
-    private ClientNames names() {
+    private AgentNames names() {
         // A server that has died is soon marked as having left.
-        return new ClientNames(cluster.saved(), cluster.members());
+        return new AgentNames(cluster.saved(), cluster.members());
     }
 
     private Stream<Node> alive(boolean servers) {

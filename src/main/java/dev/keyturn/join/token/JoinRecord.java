@@ -88,6 +88,11 @@ public record JoinRecord(
         return terms.node().isEmpty() ? request.hosts().get(0) : terms.node();
     }
 
+    /** Says where its certificate went. */
+    public String place() {
+        return title() + ", by the join token " + id;
+    }
+
     public Optional<Cert> certificate() {
         return Optional.ofNullable(use)
                 .flatMap(each -> Certificates.split(each.chainPem).stream().findFirst());

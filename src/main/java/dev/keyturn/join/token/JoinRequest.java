@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * Holds what an administrator asks a join token for.
  *
  * @param node for Consul; empty to name it after its first DNS name
+ * @param server it admits a Consul server, and not a client
  * @param peers for CockroachDB's {@code --join}; empty for the cluster's own nodes
  */
 public record JoinRequest(
@@ -28,7 +29,8 @@ public record JoinRequest(
         Endpoint address,
         Duration ttl,
         @Nullable Duration certLifetime,
-        List<String> peers) {
+        List<String> peers,
+        boolean server) {
     public static final Duration USUAL_TTL = Duration.ofMinutes(30);
     private static final Duration LONGEST_TTL = Duration.ofDays(30);
 
@@ -52,14 +54,16 @@ public record JoinRequest(
             String address,
             Duration ttl,
             @Nullable Duration certLifetime,
-            List<String> peers) {
+            List<String> peers,
+            boolean server) {
         return new JoinRequest(
                 HostNames.parse(hosts),
                 node.strip(),
                 Endpoint.advertised(address),
                 ttl,
                 certLifetime,
-                Endpoint.advertised(peers).stream().map(Endpoint::authority).toList());
+                Endpoint.advertised(peers).stream().map(Endpoint::authority).toList(),
+                server);
     }
 
     /** Returns the command line that makes the same request. */
@@ -67,6 +71,9 @@ public record JoinRequest(
         List<String> words = new ArrayList<>(List.of("keyturn", "join-token", "create", "--cluster", cluster));
         words.addAll(List.of("--host", String.join(",", hosts), "--address", address.authority()));
         words.addAll(List.of("--ttl", Durations.format(ttl)));
+        if (server) {
+            words.add("--server");
+        }
         if (!node.isEmpty()) {
             words.addAll(List.of("--node", node));
         }

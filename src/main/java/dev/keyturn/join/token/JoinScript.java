@@ -1,7 +1,7 @@
 package dev.keyturn.join.token;
 
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.pki.issue.CertificateProfile;
 import java.util.Base64;
 import java.util.HexFormat;

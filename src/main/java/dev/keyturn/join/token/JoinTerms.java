@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.base.Worded;
 import dev.keyturn.cockroach.CockroachProfiles;
-import dev.keyturn.consul.config.ClientConfigTemplate;
+import dev.keyturn.consul.config.AgentConfigTemplate;
 import dev.keyturn.consul.tls.ConsulProfiles;
 import dev.keyturn.pki.issue.CertificateProfile;
 import java.util.List;
@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  * @param node empty for CockroachDB
  * @param trust as it was then, for when it cannot be asked
  * @param flags those of the other CockroachDB nodes that the new one must have too
- * @param config the draft of a Consul client's configuration, or empty
+ * @param config the draft of a Consul agent's configuration, or empty
  */
 public record JoinTerms(
         Kind kind,
@@ -49,7 +49,8 @@ public record JoinTerms(
     /** The kinds of folder, with their files. An empty name is a file that the kind does not have. */
     public enum Kind implements Worded {
         COCKROACH(CockroachProfiles.CA, CockroachProfiles.NODE, CockroachProfiles.NODE_KEY),
-        CONSUL(ConsulProfiles.CA, ClientConfigTemplate.CERTIFICATE, ClientConfigTemplate.KEY),
+        CONSUL(ConsulProfiles.CA, AgentConfigTemplate.CERTIFICATE, AgentConfigTemplate.KEY),
+        CONSUL_SERVER(ConsulProfiles.CA, AgentConfigTemplate.CERTIFICATE, AgentConfigTemplate.KEY),
         CONSUL_AUTO_ENCRYPT(ConsulProfiles.CA, "", "");
 
         public final String caFile;

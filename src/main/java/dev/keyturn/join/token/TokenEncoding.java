@@ -3,8 +3,8 @@ package dev.keyturn.join.token;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.file.InputFiles;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Base64;

@@ -25,13 +25,20 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes HTTP clients that share a pool, follow no redirect, use no proxy and always time out. */
 public final class HttpClientFactory implements AutoCloseable {
+    /** A handshake costs more than all that an agent is asked, so a large cluster keeps a connection to each. */
+    private static final int MOST_IDLE = 1024;
+
+    /** Each of these holds a channel of ssh open. */
+    private static final int MOST_IDLE_IN_TUNNELS = 64;
+
+    private final ConnectionPool tunnelled = new ConnectionPool(MOST_IDLE_IN_TUNNELS, 1, TimeUnit.MINUTES);
     private final OkHttpClient shared;
     private final IdentityKeyManager own;
 
     public HttpClientFactory(@Nullable CertifiedKey clientCertificate, Duration timeout) {
         own = new IdentityKeyManager(clientCertificate);
         shared = new OkHttpClient.Builder()
-                .connectionPool(new ConnectionPool(64, 1, TimeUnit.MINUTES))
+                .connectionPool(new ConnectionPool(MOST_IDLE, 1, TimeUnit.MINUTES))
                 .protocols(List.of(Protocol.HTTP_1_1))
                 .proxy(Proxy.NO_PROXY)
                 .followRedirects(false)
@@ -61,7 +68,8 @@ public final class HttpClientFactory implements AutoCloseable {
             Tunnel way = tunnel != null ? tunnel : UnixSocket::here;
             // The far end looks the name up.
             // A resolver of its own also keeps this peer's connections apart in the pool.
-            client.socketFactory(sockets(way, endpoint))
+            client.connectionPool(tunnelled)
+                    .socketFactory(sockets(way, endpoint))
                     .dns(name -> List.of(InetAddress.getByAddress(endpoint.host(), new byte[] {127, 0, 0, 1})));
         }
         HttpUrl base = new HttpUrl.Builder()
@@ -77,6 +85,7 @@ public final class HttpClientFactory implements AutoCloseable {
     public void close() {
         shared.dispatcher().cancelAll();
         shared.connectionPool().evictAll();
+        tunnelled.evictAll();
     }
 
     /** Sockets through a tunnel, or to a Unix socket. OkHttp only ever asks for a socket that is not yet connected. */

@@ -1,8 +1,8 @@
 package dev.keyturn.net.http;
 
 import dev.keyturn.base.ErrorCode;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.net.tls.ConnectionException;
 import dev.keyturn.net.tls.IdentityKeyManager;

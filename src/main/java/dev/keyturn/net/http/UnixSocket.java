@@ -1,9 +1,9 @@
 package dev.keyturn.net.http;
 
 import dev.keyturn.base.ErrorCode;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Threads;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.net.Endpoint;
 import java.io.Closeable;
 import java.io.IOException;

@@ -5,10 +5,14 @@ import static java.util.Objects.requireNonNull;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Threads;
+import dev.keyturn.net.Attempt;
 import dev.keyturn.net.TlsEndpoint;
 import dev.keyturn.net.TlsEndpoint.Preamble;
 import dev.keyturn.net.Tunnel;
+import dev.keyturn.net.tls.CheckingTrustManager;
 import dev.keyturn.net.tls.ConnectionException;
+import dev.keyturn.net.tls.IdentityKeyManager;
+import dev.keyturn.pki.file.CertifiedKey;
 import dev.keyturn.pki.x509.HostNames;
 import java.io.BufferedInputStream;
 import java.io.FilterInputStream;
@@ -28,6 +32,8 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
 import org.apache.hc.core5.io.Closer;
 import org.bouncycastle.tls.AlertDescription;
 import org.bouncycastle.tls.TlsFatalAlertReceived;
@@ -38,6 +44,7 @@ public record TlsProbe(Duration timeout, Cancellation cancellation) {
     public static final int WIDTH = 128;
 
     private static final int GLANCE_MILLIS = 100;
+    private static final int VERDICT_MILLIS = 1500;
     private static final byte CONSUL_RPC_TLS = 3;
     private static final byte[] POSTGRES_SSL_REQUEST = {0, 0, 0, 8, 4, (byte) 0xd2, 0x16, 0x2f};
 
@@ -51,12 +58,56 @@ public record TlsProbe(Duration timeout, Cancellation cancellation) {
         return probe(listener, true);
     }
 
-    private Handshake probe(TlsEndpoint listener, boolean withTrust) {
-        cancellation.check();
-        // The far end of a tunnel looks the name up.
-        InetAddress[] addresses = listener.tunnel() == null
+    /** Returns whether the port lets a client with this certificate in. It is sent nothing else, so it need not be verified. */
+    public boolean admits(TlsEndpoint listener, CertifiedKey identity) {
+        IdentityKeyManager keys = new IdentityKeyManager(identity);
+        try (Socket socket = connect(listener, addressesOf(listener), new Patience())) {
+            socket.setSoTimeout((int) timeout.toMillis());
+            greet(listener.preamble(), socket.getInputStream(), socket.getOutputStream());
+            SSLSocket tls = (SSLSocket) keys.context(new CheckingTrustManager(chain -> {}))
+                    .getSocketFactory()
+                    .createSocket(socket, listener.host(), listener.port(), true);
+            if (listener.preamble() == Preamble.NONE) {
+                SSLParameters parameters = tls.getSSLParameters();
+                parameters.setApplicationProtocols(new String[] {"h2", "http/1.1"});
+                tls.setSSLParameters(parameters);
+            }
+            tls.startHandshake();
+            return !keys.wasRequested() || !tls.getSession().getProtocol().equals("TLSv1.3") || outlastsVerdict(tls);
+        } catch (IOException e) {
+            if (keys.wasRequested() && !(e instanceof InterruptedIOException)) {
+                return false;
+            }
+            throw failure(listener, e);
+        }
+    }
+
+    /** In TLS 1.3 a refusal comes after the client has finished, and an admission may be silent. */
+    private static boolean outlastsVerdict(SSLSocket tls) throws IOException {
+        tls.setSoTimeout(VERDICT_MILLIS);
+        try {
+            return tls.getInputStream().read() >= 0;
+        } catch (SocketTimeoutException e) {
+            return true;
+        }
+    }
+
+    /** Returns the addresses that the name has here, or none if it has none. */
+    public static List<InetAddress> addressesOf(String host) {
+        return Attempt.of(() -> List.of(new TlsProbe(Duration.ofSeconds(5), Cancellation.never()).resolve(host)))
+                .orElse(List.of());
+    }
+
+    /** The far end of a tunnel looks the name up. */
+    private InetAddress[] addressesOf(TlsEndpoint listener) {
+        return listener.tunnel() == null
                 ? resolve(listener.host())
                 : new InetAddress[] {InetAddress.getLoopbackAddress()};
+    }
+
+    private Handshake probe(TlsEndpoint listener, boolean withTrust) {
+        cancellation.check();
+        InetAddress[] addresses = addressesOf(listener);
         List<Preamble> preambles = listener.preamble() == Preamble.ANY
                 ? List.of(Preamble.NONE, Preamble.CONSUL_RPC, Preamble.POSTGRES)
                 : List.of(listener.preamble());

@@ -1,6 +1,7 @@
 package dev.keyturn.net.tls;
 
 import dev.keyturn.pki.file.CertifiedKey;
+import dev.keyturn.pki.x509.NativeEc;
 import java.net.Socket;
 import java.security.GeneralSecurityException;
 import java.security.Principal;
@@ -36,6 +37,7 @@ public final class IdentityKeyManager extends X509ExtendedKeyManager {
 
     /** Returns a TLS context that presents this certificate. With no trust manager, it has Java's default one. */
     public SSLContext context(TrustManager... trust) {
+        NativeEc.install();
         try {
             SSLContext context = SSLContext.getInstance("TLS");
             context.init(new KeyManager[] {this}, trust.length == 0 ? null : trust, null);

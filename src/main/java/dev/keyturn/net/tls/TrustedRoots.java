@@ -4,6 +4,7 @@ import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.pki.file.Certificates;
+import dev.keyturn.pki.file.SystemRoots;
 import dev.keyturn.pki.path.PathBuilder;
 import dev.keyturn.pki.x509.Cert;
 import java.io.IOException;
@@ -30,7 +31,7 @@ public final class TrustedRoots {
     private final X509TrustManager pkix;
     private final boolean constrained;
 
-    private TrustedRoots(@Nullable KeyStore store) throws GeneralSecurityException {
+    private TrustedRoots(KeyStore store) throws GeneralSecurityException {
         TrustManagerFactory factory = TrustManagerFactory.getInstance("PKIX");
         factory.init(store);
         pkix = (X509TrustManager) factory.getTrustManagers()[0];
@@ -39,11 +40,14 @@ public final class TrustedRoots {
     }
 
     /** Trusts these CAs or, given none, the system's. */
-    public static TrustedRoots of(List<X509Certificate> roots) {
+    public static TrustedRoots of(List<X509Certificate> given) {
+        // The package brings no list of Java's own, which would be the build machine's.
+        List<X509Certificate> roots = given.isEmpty()
+                ? SystemRoots.read(System.getenv()).stream()
+                        .flatMap(root -> root.standard().stream())
+                        .toList()
+                : given;
         try {
-            if (roots.isEmpty()) {
-                return new TrustedRoots(null);
-            }
             KeyStore store = KeyStore.getInstance("PKCS12");
             store.load(null, null);
             for (X509Certificate root : roots) {
@@ -66,6 +70,9 @@ public final class TrustedRoots {
         }
         X509Certificate leaf = chain.get(0);
         requireCurrent(leaf, "the certificate of " + peer, chain);
+        if (pkix.getAcceptedIssuers().length == 0) {
+            throw unknownAuthority(chain, peer);
+        }
         try {
             // The key exchange is not known here. This name asks for the digitalSignature usage, as TLS 1.3 does.
             pkix.checkServerTrusted(chain.toArray(X509Certificate[]::new), "UNKNOWN");
@@ -182,7 +189,8 @@ public final class TrustedRoots {
                     ErrorCode.CERTIFICATE_EXPIRED,
                     what + " expired on "
                             + PlainText.time(certificate.getNotAfter().toInstant()),
-                    "renew it ('keyturn cert renew'), or check this machine's clock",
+                    "renew it ('keyturn " + (certificate.getBasicConstraints() >= 0 ? "ca renew" : "cert renew")
+                            + "'), or check this machine's clock",
                     chain);
         } catch (CertificateNotYetValidException e) {
             throw new ConnectionException(

@@ -3,8 +3,8 @@ package dev.keyturn.pki.file;
 import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.pki.x509.Cert;
 import dev.keyturn.pki.x509.Der;
 import dev.keyturn.pki.x509.PemBlock;

@@ -43,7 +43,9 @@ public final class Keys {
 
     private static KeyPair generate(String algorithm, AlgorithmParameterSpec size) {
         try {
-            KeyPairGenerator generator = KeyPairGenerator.getInstance(algorithm);
+            // The provider is named, so that a key's file is written in the same way on every platform.
+            KeyPairGenerator generator =
+                    KeyPairGenerator.getInstance(algorithm, algorithm.equals("EC") ? "SunEC" : "SunRsaSign");
             generator.initialize(size);
             return generator.generateKeyPair();
         } catch (GeneralSecurityException e) {

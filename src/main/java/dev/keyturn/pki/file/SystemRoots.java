@@ -1,6 +1,6 @@
 package dev.keyturn.pki.file;
 
-import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.pki.x509.Cert;
 import java.io.File;
 import java.nio.file.Path;

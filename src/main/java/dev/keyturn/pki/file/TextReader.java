@@ -1,7 +1,12 @@
 package dev.keyturn.pki.file;
 
-import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.file.InputFiles;
+import dev.keyturn.pki.x509.Cert;
 import dev.keyturn.pki.x509.PemBlock;
+import java.io.IOException;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.IntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -44,16 +49,35 @@ record TextReader(DerReader der) {
                 ? place
                 : "line " + lines.at(position) + " of " + der.found().source();
         int done = 0;
-        for (PemBlock block : PemBlock.all(text)) {
+        List<PemBlock> blocks = PemBlock.all(text);
+        Iterator<Optional<Cert>> plain = blocks.parallelStream()
+                .map(TextReader::plainCertificate)
+                .toList()
+                .iterator();
+        for (PemBlock block : blocks) {
+            Optional<Cert> certificate = plain.next();
             if (!block.missing().equals("BEGIN")) {
                 readBare(text, done, block.start(), placeOf, depth);
             }
-            if (!block.isCommentedOut()) {
+            if (certificate.isPresent()) {
+                der.found().certificates().add(certificate.get());
+            } else if (!block.isCommentedOut()) {
                 der.read(block, placeOf.apply(block.start()));
             }
             done = block.end();
         }
         readBare(text, done, text.length(), placeOf, depth);
+    }
+
+    /** Reads the usual kind of block, of which a file may have many thousands. It needs no password, and so no order. */
+    private static Optional<Cert> plainCertificate(PemBlock block) {
+        try {
+            return block.label().equals("CERTIFICATE") && !block.isCommentedOut()
+                    ? Cert.parse(block.der())
+                    : Optional.empty();
+        } catch (IOException e) {
+            return Optional.empty();
+        }
     }
 
     private void readBare(String text, int from, int to, IntFunction<String> placeOf, int depth) {

@@ -1,7 +1,7 @@
 package dev.keyturn.pki.issue;
 
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.pki.file.Keys;
 import dev.keyturn.pki.x509.CertExtensions;
 import dev.keyturn.pki.x509.PemBlock;

@@ -24,6 +24,7 @@ import org.bouncycastle.asn1.x509.Extensions;
 import org.bouncycastle.asn1.x509.KeyUsage;
 import org.bouncycastle.asn1.x509.SubjectKeyIdentifier;
 import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
+import org.bouncycastle.cert.X509v3CertificateBuilder;
 import org.bouncycastle.cert.bc.BcX509ExtensionUtils;
 import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
 
@@ -64,6 +65,29 @@ public record CertificateSigner(X500Name name, PrivateKey key, String keyId) {
         return authority(named(commonName), subject, notBefore, notAfter);
     }
 
+    /**
+     * Signs its own root again with another end, and changes nothing else. The serial number stays too, since a certificate may
+     * name its issuer by that.
+     */
+    @SuppressWarnings("JavaUtilDate") // BouncyCastle's builder takes nothing else.
+    public Cert renew(Cert root, Instant notAfter) {
+        Cert.Fields fields = root.fields();
+        X509v3CertificateBuilder builder = new X509v3CertificateBuilder(
+                name, fields.serial(), Date.from(root.notBefore()), Date.from(notAfter), name, fields.key());
+        try {
+            if (fields.extensions() == null) {
+                // A root of version 1 has none, and one of version 3 must say that it is a CA.
+                builder.addExtension(Extension.basicConstraints, true, new BasicConstraints(true));
+            } else {
+                for (Extension each : CertExtensions.each(fields.extensions())) {
+                    builder.addExtension(each);
+                }
+            }
+            return Cert.parse(builder.build(Keys.signer(key)).getEncoded()).orElseThrow();
+        } catch (IOException e) {
+            throw new IllegalStateException("cannot sign a certificate for " + name, e);
+        }
+    }
     /** Signs a copy of another root, through which whoever trusts this one accepts that one's leaves. */
     public Cert crossSign(Cert root, Instant notBefore, Instant notAfter) {
         return authority(root.fields().subject(), root.standard().orElseThrow().getPublicKey(), notBefore, notAfter);

@@ -1,9 +1,9 @@
 package dev.keyturn.pki.path;
 
 import dev.keyturn.base.Threads;
-import dev.keyturn.pki.x509.BouncyCastle;
 import dev.keyturn.pki.x509.Cert;
 import dev.keyturn.pki.x509.Der;
+import dev.keyturn.pki.x509.NativeEc;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -17,7 +17,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.logging.Logger;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.security.auth.x500.X500Principal;
@@ -80,8 +79,7 @@ public final class PathBuilder {
 
     /** Sets up on another thread what checks signatures, which takes a while. */
     public static void prepare() {
-        Threads.start(
-                "prepare", () -> Logger.getLogger(PathBuilder.class.getName()).fine(BouncyCastle.PROVIDER.getInfo()));
+        Threads.start("prepare", NativeEc::isAvailable);
     }
 
     /** Returns whether the chain's first certificate was signed, through the others, by one of these CAs. No date counts. */

@@ -56,11 +56,11 @@ public final class Cert {
     private final PublicKeyInfo key;
     private final String signature;
     private final CertExtensions extensions;
+    private final CertConstraints limits;
+    private final String unsupported;
     private @Nullable X509Certificate standard;
     private boolean decoded;
     private @Nullable PublicKey verifying;
-    private @Nullable CertConstraints limits;
-    private String unsupported = "";
 
     /** The fields of the part that is signed. */
     public record Fields(
@@ -111,6 +111,8 @@ public final class Cert {
         key = PublicKeyInfo.of(fields.key);
         signature = new DefaultAlgorithmNameFinder().getAlgorithmName(fields.signature);
         extensions = CertExtensions.of(fields.extensions);
+        limits = CertConstraints.of(fields);
+        unsupported = GoCertificateRules.unsupported(key, isAuthority(), limits, fields);
     }
 
     /** Returns empty if the bytes are no certificate. They are not copied. */
@@ -257,13 +259,26 @@ public final class Cert {
         return Optional.ofNullable(standard);
     }
 
-    /** Checks the signature with BouncyCastle, which is several times faster for EC keys. The JDK remembers the result. */
+    /** BouncyCastle knows more curves than BoringSSL, and so has the last word. The JDK remembers the result. */
     public boolean isSignedBy(Cert signer) {
-        if (standard().isEmpty() || signer.standard().isEmpty()) {
+        X509Certificate own = standard().orElse(null);
+        X509Certificate signing = signer.standard().orElse(null);
+        if (own == null || signing == null) {
             return false;
         }
+        return (signer.key.algorithm().equals("EC")
+                        && NativeEc.isAvailable()
+                        && verifies(() -> own.verify(signing.getPublicKey())))
+                || verifies(() -> own.verify(signer.verifyingKey(), BouncyCastle.PROVIDER.getName()));
+    }
+
+    private interface Verification {
+        void run() throws GeneralSecurityException;
+    }
+
+    private static boolean verifies(Verification verification) {
         try {
-            standard().orElseThrow().verify(signer.verifyingKey(), BouncyCastle.PROVIDER.getName());
+            verification.run();
             return true;
         } catch (GeneralSecurityException | RuntimeException e) {
             return false;
@@ -281,18 +296,12 @@ public final class Cert {
         return version;
     }
 
-    public synchronized CertConstraints limits() {
-        if (limits == null) {
-            Fields fields = fields();
-            limits = CertConstraints.of(fields);
-            unsupported = GoCertificateRules.unsupported(this, limits, fields);
-        }
+    public CertConstraints limits() {
         return limits;
     }
 
-    /** Returns the result of {@link GoCertificateRules#unsupported}, which is worked out once. */
-    public synchronized String unsupported() {
-        limits();
+    /** Returns the result of {@link GoCertificateRules#unsupported}. */
+    public String unsupported() {
         return unsupported;
     }
 

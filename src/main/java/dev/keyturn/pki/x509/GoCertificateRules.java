@@ -24,7 +24,7 @@ final class GoCertificateRules {
     private GoCertificateRules() {}
 
     /** Returns why Go cannot use the certificate wherever it stands, in words that follow its name, or else the empty text. */
-    static String unsupported(Cert cert, CertConstraints limits, Cert.Fields fields) {
+    static String unsupported(PublicKeyInfo known, boolean authority, CertConstraints limits, Cert.Fields fields) {
         NameConstraintRules names = limits.names();
         if (names != null && names.isUnknownToGo()) {
             return "has critical name constraints on other names than DNS names, addresses, mailboxes and URIs";
@@ -42,7 +42,7 @@ final class GoCertificateRules {
                 return "does not give its revocation list's address in full";
             }
         }
-        return ofKey(cert, fields.key());
+        return ofKey(known, authority, fields.key());
     }
 
     private static boolean hasOnlyFullNames(ASN1Encodable points) {
@@ -51,14 +51,14 @@ final class GoCertificateRules {
                 .allMatch(name -> name == null || name.getType() == DistributionPointName.FULL_NAME);
     }
 
-    private static String ofKey(Cert cert, SubjectPublicKeyInfo key) {
+    private static String ofKey(PublicKeyInfo known, boolean authority, SubjectPublicKeyInfo key) {
         ASN1ObjectIdentifier kind = key.getAlgorithm().getAlgorithm();
         if (kind.equals(X9ObjectIdentifiers.id_ecPublicKey)) {
             if (!(key.getAlgorithm().getParameters() instanceof ASN1ObjectIdentifier curve)) {
                 return "has a key that spells its curve out instead of naming it";
             }
             // Go verifies P-224, and its TLS does not sign with it.
-            boolean onlyVerified = cert.isAuthority() && curve.equals(SECObjectIdentifiers.secp224r1);
+            boolean onlyVerified = authority && curve.equals(SECObjectIdentifiers.secp224r1);
             if (!PublicKeyInfo.USUAL_CURVES.containsKey(curve) && !onlyVerified) {
                 return "has a key on another curve than P-256, P-384 and P-521";
             }
@@ -67,9 +67,8 @@ final class GoCertificateRules {
         if (kind.equals(PKCSObjectIdentifiers.id_RSASSA_PSS)) {
             return "has a key that is only for RSA-PSS";
         }
-        boolean usable = cert.key().algorithm().equals("Ed25519")
-                || (kind.equals(PKCSObjectIdentifiers.rsaEncryption)
-                        && cert.key().bits() <= LONGEST_RSA);
-        return usable ? "" : "has a key of the kind " + cert.key();
+        boolean usable = known.algorithm().equals("Ed25519")
+                || (kind.equals(PKCSObjectIdentifiers.rsaEncryption) && known.bits() <= LONGEST_RSA);
+        return usable ? "" : "has a key of the kind " + known;
     }
 }

@@ -13,7 +13,7 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import okio.ByteString;
 
-/** An envelope is bytes sealed under a passphrase in format 1, as docs/preferences.md lays them out. */
+/** An envelope is bytes sealed under a passphrase in format 1, as docs/formats.md lays them out. */
 public final class Envelope {
     static final int VERSION = 1;
     private static final byte[] MAGIC = "KEYTURN\0".getBytes(US_ASCII);

@@ -1,11 +1,11 @@
 package dev.keyturn.store.file;
 
-import dev.keyturn.base.AtomicFiles;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Deadline;
 import dev.keyturn.base.ErrorCode;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.file.AtomicFiles;
+import dev.keyturn.base.file.InputFiles;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;

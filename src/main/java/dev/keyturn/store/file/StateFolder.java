@@ -1,6 +1,6 @@
 package dev.keyturn.store.file;
 
-import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.file.InputFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.base.Durations;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.consul.acl.AclApi;
 import dev.keyturn.consul.acl.AclToken;
 import dev.keyturn.consul.acl.Grant;
@@ -282,7 +282,7 @@ public final class TokenAudit {
                 token,
                 Code.STALE_HOLDER,
                 Severity.WARNING,
-                holder + " is stale: " + stale.evidence(),
+                "the secret in " + holder + " is stale: " + stale.evidence(),
                 servable
                         ? "deliver the token that it is meant to have, or take the setting out"
                         : "start it again with a token that works, whose secret a delivery gives you",

@@ -3,7 +3,7 @@ package dev.keyturn.token.audit;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.consul.acl.Grant;
-import dev.keyturn.procedure.CommandText;
+import dev.keyturn.procedure.model.CommandText;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.holder.ProcessHolder;
 import dev.keyturn.token.inventory.GrantNames;

@@ -2,9 +2,9 @@ package dev.keyturn.token.delivery;
 
 import dev.keyturn.base.Blocker;
 import dev.keyturn.base.ErrorCode;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.cluster.disk.AgentDisk;
 import dev.keyturn.consul.acl.TokenWithSecret;
 import dev.keyturn.consul.config.AgentConfig;

@@ -3,9 +3,9 @@ package dev.keyturn.token.delivery;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.keyturn.base.ErrorCode;
-import dev.keyturn.base.InputLimit;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.file.InputLimit;
 import dev.keyturn.consul.acl.TokenWithSecret;
 import dev.keyturn.store.file.FileLease;
 import dev.keyturn.token.holder.StoreHolder;

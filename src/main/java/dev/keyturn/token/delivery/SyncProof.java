@@ -1,5 +1,6 @@
 package dev.keyturn.token.delivery;
 
+import dev.keyturn.base.Deadline;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
@@ -16,6 +17,9 @@ import java.time.Duration;
  * lets it. So a marker counts if it was there at some moment after the slot had been set, however slow Keyturn is.
  */
 record SyncProof(RotationRun run, Agent agent) {
+    private static final Duration USUAL_SYNC = Duration.ofSeconds(1);
+    private static final Duration SHORT_PAUSE = Duration.ofMillis(120);
+    private static final Duration LONG_PAUSE = Duration.ofMillis(400);
     /** Throws if the agent does not sync. */
     DeliveryOutcome setAndProve(boolean touchedBefore) {
         mark();
@@ -42,7 +46,7 @@ record SyncProof(RotationRun run, Agent agent) {
                     "check the token's rights on the node, and the agent's log");
         }
         return DeliveryOutcome.of(
-                Result.PROVEN, "it synced with " + run.now().incoming().words() + ", erasing a catalog marker");
+                Result.PROVEN, "it synced with " + run.now().incoming().words() + ", and so wrote to the catalog");
     }
 
     /** Setting the value that the slot already has starts no sync. */
@@ -64,7 +68,15 @@ record SyncProof(RotationRun run, Agent agent) {
         return run.cluster().catalog().isMarked(agent.name(), run.now().markerKey());
     }
 
+    /** It has just been seen, and an agent waits a moment before it syncs, so looking again at once would be wasted. */
     private boolean isErasedWithin(Duration patience) {
-        return run.cancellation.waitUntil(patience, () -> !isMarked());
+        Deadline end = Deadline.after(patience);
+        do {
+            run.cancellation.pause(end.elapsed().compareTo(USUAL_SYNC) < 0 ? SHORT_PAUSE : LONG_PAUSE);
+            if (!isMarked()) {
+                return true;
+            }
+        } while (!end.hasPassed());
+        return false;
     }
 }

@@ -3,7 +3,7 @@ package dev.keyturn.token.edit;
 import dev.keyturn.base.Blocker;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Json;
-import dev.keyturn.procedure.Plan;
+import dev.keyturn.procedure.model.Plan;
 import java.util.List;
 import java.util.Set;
 

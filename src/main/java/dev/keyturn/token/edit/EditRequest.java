@@ -1,7 +1,7 @@
 package dev.keyturn.token.edit;
 
 import dev.keyturn.base.ErrorCode;
-import dev.keyturn.procedure.CommandText;
+import dev.keyturn.procedure.model.CommandText;
 import dev.keyturn.token.holder.Holder;
 import java.util.List;
 import java.util.Set;

@@ -1,7 +1,7 @@
 package dev.keyturn.token.holder;
 
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.file.InputFiles;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;

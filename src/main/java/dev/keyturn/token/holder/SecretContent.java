@@ -7,8 +7,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.file.InputFiles;
 import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.HashSet;

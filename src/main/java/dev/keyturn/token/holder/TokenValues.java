@@ -1,6 +1,6 @@
 package dev.keyturn.token.holder;
 
-import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.file.InputFiles;
 import java.util.UUID;
 import java.util.regex.Pattern;
 

@@ -103,7 +103,14 @@ public record TokenList(List<ListedToken> all, List<NotChecked> unchecked) {
         if (found.size() > 1) {
             throw new BadInputException(
                     shown + " fits " + found.size() + " tokens",
-                    "give one accessor: " + PlainText.few(found, ListedToken::accessor));
+                    "give one accessor: "
+                            + PlainText.few(
+                                    found,
+                                    each -> each.accessor()
+                                            + each.token()
+                                                    .created()
+                                                    .map(time -> " (created " + PlainText.time(time) + ")")
+                                                    .orElse("")));
         }
         return found.get(0);
     }

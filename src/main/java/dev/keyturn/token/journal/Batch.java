@@ -2,8 +2,8 @@ package dev.keyturn.token.journal;
 
 import dev.keyturn.base.Json;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.procedure.Journal;
-import dev.keyturn.procedure.Pause;
+import dev.keyturn.procedure.model.Journal;
+import dev.keyturn.procedure.model.Pause;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;

@@ -1,7 +1,7 @@
 package dev.keyturn.token.journal;
 
-import dev.keyturn.procedure.Pause;
-import dev.keyturn.procedure.PauseException;
+import dev.keyturn.procedure.model.Pause;
+import dev.keyturn.procedure.model.PauseException;
 import java.util.List;
 
 /** Pauses a trial. The damage is journalled with the pause, so that no write comes between seeing it and restoring the token. */

@@ -11,9 +11,9 @@ import dev.keyturn.base.Worded;
 import dev.keyturn.cluster.live.ClusterIdentity;
 import dev.keyturn.consul.acl.AclToken;
 import dev.keyturn.consul.acl.TokenWithSecret;
-import dev.keyturn.procedure.Journal;
-import dev.keyturn.procedure.Pause;
-import dev.keyturn.procedure.State;
+import dev.keyturn.procedure.model.Journal;
+import dev.keyturn.procedure.model.Pause;
+import dev.keyturn.procedure.model.State;
 import dev.keyturn.token.holder.ManualHolder;
 import java.time.Duration;
 import java.time.Instant;
@@ -198,6 +198,9 @@ public record Rotation(
         if (state != State.RUNNING) {
             return state;
         }
+        if (grace().filter(grace -> grace.since() != null).isPresent()) {
+            return State.WAITING;
+        }
         return phase == Phase.ISSUE ? State.ISSUING : phase == Phase.DELIVER ? State.DELIVERING : State.TRIAL;
     }
 
@@ -213,6 +216,10 @@ public record Rotation(
         });
     }
 
+    /** Returns its grace period, unless that has ended or it has none. A rollback has none. */
+    public Optional<Grace> grace() {
+        return Optional.ofNullable(terms.grace()).filter(grace -> !grace.ended() && !reverse && !isFinished());
+    }
     /** Returns whether it is part of a batch, in a wave that has not begun. */
     public boolean isWaiting() {
         return terms.batch() != null && phase == Phase.ISSUE && !issued && !reverse && pause == null;
@@ -298,6 +305,14 @@ public record Rotation(
                 .toList();
     }
 
+    /** Returns whether that token is the outgoing one, and every holder has been given the other. */
+    public boolean hasMovedHoldersFrom(String accessor) {
+        return token(outgoing()).accessor().equals(accessor)
+                && issued
+                && phase != Phase.ISSUE
+                && deliveries.stream().allMatch(Delivery::isSettled);
+    }
+
     public boolean involves(String accessor) {
         return old.accessor().equals(accessor) || successor.accessor().equals(accessor);
     }
@@ -323,5 +338,9 @@ public record Rotation(
         RotationEdit edit = new RotationEdit(this);
         change.accept(edit);
         return edit.result();
+    }
+
+    public Rotation withTerms(RotationOptions next) {
+        return edit(edit -> edit.terms = next);
     }
 }

@@ -2,7 +2,7 @@ package dev.keyturn.token.journal;
 
 import dev.keyturn.base.NotChecked;
 import dev.keyturn.consul.acl.TokenWithSecret;
-import dev.keyturn.procedure.Pause;
+import dev.keyturn.procedure.model.Pause;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -8,7 +8,7 @@ import dev.keyturn.cluster.live.ClusterIdentity;
 import dev.keyturn.cluster.route.Node;
 import dev.keyturn.consul.acl.AclToken;
 import dev.keyturn.consul.acl.Grant;
-import dev.keyturn.procedure.Resumption;
+import dev.keyturn.procedure.model.Resumption;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.TokenNote;
 import java.time.Duration;
@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  * @param revoked the old token was killed first, and never comes back
  * @param dismissed found, and not to be served
  * @param grants those of the successor; null for the old token's
+ * @param grace null for none
  */
 public record RotationOptions(
         ClusterIdentity identity,
@@ -46,7 +47,8 @@ public record RotationOptions(
         boolean revoked,
         List<Holder> dismissed,
         Purpose purpose,
-        @Nullable List<Grant> grants) {
+        @Nullable List<Grant> grants,
+        @Nullable Grace grace) {
     /** Stored terms may have no dismissed holders and no purpose. */
     public RotationOptions {
         dismissed = requireNonNullElse(dismissed, List.of());
@@ -109,6 +111,25 @@ public record RotationOptions(
                 revoked,
                 leftOut,
                 purpose,
-                grants);
+                grants,
+                grace);
+    }
+
+    public RotationOptions withGrace(@Nullable Grace next) {
+        return new RotationOptions(
+                identity,
+                holders,
+                trial,
+                accepted,
+                initialManagement,
+                configurationFollows,
+                oldNote,
+                datacenter,
+                batch,
+                revoked,
+                dismissed,
+                purpose,
+                grants,
+                next);
     }
 }

@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.base.Secret;
 import dev.keyturn.pki.file.Certificates;
-import dev.keyturn.procedure.Journal;
 import dev.keyturn.procedure.Journals;
+import dev.keyturn.procedure.model.Journal;
 import dev.keyturn.store.Sections;
 import dev.keyturn.store.Table;
 import dev.keyturn.store.Transaction;
@@ -90,6 +90,13 @@ public record RotationRecords(Sections sections) {
 
     public boolean isRevoked(Secret secret) {
         return sections.find(REVOKED, hashOf(secret)).isPresent();
+    }
+
+    /** Returns whether the token that a rollback would return to has been revoked. */
+    public boolean hasLostOldToken(Rotation rotation) {
+        return rotation.hasOldToken()
+                && !rotation.isErased()
+                && isRevoked(rotation.old().secret());
     }
 
     /** Returns, by node, the successors of revoked tokens whose services there have not been moved. A configuration that has one has not been loaded. */

@@ -8,7 +8,7 @@ import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.consul.acl.TokenWithSecret;
 import dev.keyturn.procedure.Change;
 import dev.keyturn.procedure.Execution;
-import dev.keyturn.procedure.TrialProgress;
+import dev.keyturn.procedure.model.TrialProgress;
 import dev.keyturn.store.Transaction;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.TokenNote;

@@ -5,7 +5,7 @@ import dev.keyturn.base.Durations;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Json;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.procedure.Plan;
+import dev.keyturn.procedure.model.Plan;
 import dev.keyturn.token.inventory.AgentTokens;
 import dev.keyturn.token.journal.Batch;
 import dev.keyturn.token.journal.Purpose;
@@ -14,12 +14,13 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
  * What a batch would change, and what stands in its way. Making one changes nothing.
  *
- * @param blockers its own and those of its rotations
+ * @param ownBlockers those that are no one rotation's
  * @param questions the agents whose token could be any of several
  */
 public record BatchPlan(
@@ -27,7 +28,7 @@ public record BatchPlan(
         BatchRequest request,
         List<List<RotationPlan>> waves,
         List<Batch.Skipped> skipped,
-        List<Blocker> blockers,
+        List<Blocker> ownBlockers,
         List<String> warnings,
         List<AgentTokens.Found> questions)
         implements Plan {
@@ -53,7 +54,7 @@ public record BatchPlan(
     @Override
     public List<String> heading() {
         List<String> lines = new ArrayList<>(List.of("Plan for " + size() + " on " + cluster));
-        if (waves.isEmpty() && blockers.isEmpty()) {
+        if (waves.isEmpty() && ownBlockers.isEmpty()) {
             lines.add("  There is nothing to rotate.");
         }
         for (int wave = 0; wave < waves.size(); wave++) {
@@ -71,13 +72,47 @@ public record BatchPlan(
         if (waves.isEmpty()) {
             return "Nothing to rotate yet";
         }
-        Duration each = plans().stream().map(RotationPlan::trialLength).reduce(Duration.ZERO, Durations::longer);
+
         return size() + ": "
                 + TokenPlan.summary(
                         plans().stream()
                                 .flatMap(plan -> plan.deliveries().stream())
                                 .toList(),
-                        each.multipliedBy(request.trial() == null ? Math.min(2, waves.size()) : waves.size()));
+                        trialLength())
+                + PlanSteps.afterGrace(request.grace());
+    }
+
+    /** Returns how long its trials are expected to take together. */
+    public Duration trialLength() {
+        return plans().stream()
+                .map(RotationPlan::trialLength)
+                .reduce(Duration.ZERO, Durations::longer)
+                .multipliedBy(request.trial() == null ? Math.min(2, waves.size()) : waves.size());
+    }
+
+    @Override
+    public List<Blocker> blockers() {
+        Stream<Blocker> ofMembers = plans().stream()
+                .flatMap(plan -> plan.blockers().stream()
+                        .map(blocker -> new Blocker(
+                                blocker.code(),
+                                BatchPlanner.prefix(plan) + blocker.message(),
+                                blocker.remedy(),
+                                blocker.node())));
+        return Stream.concat(ofMembers, ownBlockers.stream()).distinct().toList();
+    }
+
+    /** Returns it with only some of its rotations. The first that is left becomes the canary. */
+    public BatchPlan only(Predicate<RotationPlan> wanted) {
+        List<List<RotationPlan>> left = new ArrayList<>(waves.stream()
+                .map(wave -> wave.stream().filter(wanted).toList())
+                .filter(wave -> !wave.isEmpty())
+                .toList());
+        if (!left.isEmpty() && left.get(0).size() > 1) {
+            List<RotationPlan> first = left.remove(0);
+            left.addAll(0, List.of(first.subList(0, 1), first.subList(1, first.size())));
+        }
+        return new BatchPlan(cluster, request, left, skipped, ownBlockers, warnings, questions);
     }
 
     private String size() {
@@ -120,7 +155,8 @@ public record BatchPlan(
                 Set.copyOf(codes),
                 request.wave(),
                 request.skip(),
-                request.purpose());
+                request.purpose(),
+                request.grace());
         return new BatchPlan(
                 cluster,
                 next,
@@ -129,7 +165,7 @@ public record BatchPlan(
                                 wave.stream().map(plan -> plan.accepting(codes)).toList())
                         .toList(),
                 skipped,
-                blockers,
+                ownBlockers,
                 warnings,
                 questions);
     }
@@ -159,12 +195,14 @@ public record BatchPlan(
                                                         + reloads))
                                 .filter(step -> request.purpose() == Purpose.ROTATION),
                         Stream.concat(
-                                Stream.of(
-                                        new Plan.Step(
-                                                Rotation.Phase.TRIAL.word(),
-                                                request.trial() == null
-                                                        ? "The canary has a trial of its own. The other waves are then served in turn and deleted in turn, under one more trial, so the batch waits about twice as long as this:"
-                                                        : "One trial for each wave, over all its tokens. The next wave starts only after it.")),
+                                Stream.concat(
+                                        PlanSteps.grace(request.grace()).stream(),
+                                        Stream.of(
+                                                new Plan.Step(
+                                                        Rotation.Phase.TRIAL.word(),
+                                                        request.trial() == null
+                                                                ? "The canary has a trial of its own. The other waves are then served in turn and deleted in turn, under one more trial, so the batch waits about twice as long as this:"
+                                                                : "One trial for each wave, over all its tokens. The next wave starts only after it."))),
                                 plan.steps().stream()
                                         .filter(step -> step.phase().equals(Rotation.Phase.TRIAL.word())))))
                 .toList();

@@ -96,12 +96,7 @@ public final class BatchPlanner {
                 .filter(plan -> isAlive(plan) && isReady(plan))
                 .toList();
         surveys.refreshMap();
-        for (RotationPlan plan : plans) {
 
-            plan.blockers()
-                    .forEach(blocker ->
-                            findings.block(blocker.code(), prefix(plan) + blocker.message(), blocker.remedy()));
-        }
         Set<String> dead = Batch.deadAmong(skipped);
         if (dead.size() > request.skip()) {
             findings.block(
@@ -130,7 +125,8 @@ public final class BatchPlanner {
                 agents.stream()
                         .map(node -> Holder.agent(node.name(), AgentSlot.AGENT))
                         .toList(),
-                GrantNames.NONE);
+                GrantNames.NONE,
+                request.grace());
         return () -> new RotationPlanner(around, token, own, surveys).plan(request.purpose());
     }
 
@@ -370,7 +366,7 @@ public final class BatchPlanner {
         return warnings;
     }
 
-    private static String prefix(RotationPlan plan) {
+    static String prefix(RotationPlan plan) {
         return "'" + PlainText.shorten(plan.old().token().title(), 40) + "': ";
     }
 }

@@ -3,8 +3,9 @@ package dev.keyturn.token.plan;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.cluster.saved.NodePattern;
-import dev.keyturn.procedure.CommandText;
+import dev.keyturn.procedure.model.CommandText;
 import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.journal.Grace;
 import dev.keyturn.token.journal.Purpose;
 import java.time.Duration;
 import java.util.List;
@@ -30,7 +31,8 @@ public record BatchRequest(
         Set<ErrorCode> accepted,
         int wave,
         int skip,
-        Purpose purpose) {
+        Purpose purpose,
+        @Nullable Grace grace) {
     public static final int USUAL_WAVE = 25;
 
     public BatchRequest {
@@ -47,7 +49,7 @@ public record BatchRequest(
 
     public static BatchRequest retiring(List<String> tokens, @Nullable Duration trial, Set<ErrorCode> accepted) {
         return new BatchRequest(
-                tokens, List.of(), null, Map.of(), null, trial, accepted, USUAL_WAVE, 0, Purpose.RETIREMENT);
+                tokens, List.of(), null, Map.of(), null, trial, accepted, USUAL_WAVE, 0, Purpose.RETIREMENT, null);
     }
 
     /** Returns the command that makes this request, for a POSIX shell. */
@@ -61,6 +63,7 @@ public record BatchRequest(
                 .option("--older-than", olderThan)
                 .option("--own", new TreeMap<>(own).entrySet())
                 .option("--to", holders)
+                .option("--grace", grace)
                 .option("--trial", trial)
                 .accepting(accepted)
                 .flag("--no-holders", holders != null && holders.isEmpty())

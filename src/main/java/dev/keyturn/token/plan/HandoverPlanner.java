@@ -12,7 +12,7 @@ import dev.keyturn.consul.acl.AclToken;
 import dev.keyturn.consul.acl.TokenWithSecret;
 import dev.keyturn.consul.client.Permission;
 import dev.keyturn.net.FanOut;
-import dev.keyturn.procedure.Plan;
+import dev.keyturn.procedure.model.Plan;
 import dev.keyturn.token.delivery.Place;
 import dev.keyturn.token.delivery.Places;
 import dev.keyturn.token.delivery.PlanFindings;
@@ -113,6 +113,7 @@ public final class HandoverPlanner {
                 false,
                 List.of(),
                 request.fresh() == null ? Purpose.DELIVERY : Purpose.CREATION,
+                null,
                 null);
         return new HandoverPlan(
                 cluster.name(),

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.ErrorCode;
-import dev.keyturn.procedure.CommandText;
+import dev.keyturn.procedure.model.CommandText;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.GrantNames;
 import java.time.Duration;

@@ -8,12 +8,13 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.saved.NodePattern;
 import dev.keyturn.consul.acl.AclToken;
 import dev.keyturn.consul.acl.Grant;
-import dev.keyturn.procedure.Plan;
+import dev.keyturn.procedure.model.Plan;
 import dev.keyturn.token.delivery.PlanFindings;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.holder.ServicesHolder;
 import dev.keyturn.token.inventory.TokenUses;
 import dev.keyturn.token.journal.Delivery;
+import dev.keyturn.token.journal.Grace;
 import dev.keyturn.token.journal.Purpose;
 import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.token.journal.RotationOptions;
@@ -57,6 +58,7 @@ final class PlanSteps {
         }
         steps.add(new Plan.Step(Rotation.Phase.ISSUE.word(), "Read it back, and wait until every server knows it."));
         steps.addAll(deliveries(deliveries, findings));
+        steps.addAll(grace(terms.grace()));
         steps.addAll(removal(terms, pace, findings));
         return List.copyOf(steps);
     }
@@ -165,5 +167,34 @@ final class PlanSteps {
                         + " A keyturn-probe marker goes on each node, and on each service or check that the token may have registered.",
                 "At the first new damage, restore it and pause. A holder that was missed is down until then, and for up to "
                         + Durations.format(length.tokenTtl()) + " more from the agents' caches.");
+    }
+
+    static List<Plan.Step> grace(@Nullable Grace grace) {
+        if (grace == null) {
+            return List.of();
+        }
+        return List.of(
+                new Plan.Step(
+                        "wait",
+                        "Wait "
+                                + (grace.length() == null
+                                        ? "for your approval"
+                                        : "for " + Durations.roughly(grace.length()))
+                                + " with both tokens working, so that the holders can take up the new secret."),
+                new Plan.Step(
+                        "wait",
+                        "Nothing has to keep running. "
+                                + (grace.length() == null
+                                        ? "'keyturn rotation approve'"
+                                        : "The open window, 'keyturn schedule run' or a resume")
+                                + " then checks the holders again, and starts the trial."));
+    }
+
+    static String afterGrace(@Nullable Grace grace) {
+        return grace == null
+                ? ""
+                : grace.length() == null
+                        ? ", and a wait for approval"
+                        : ", and a wait of " + Durations.roughly(grace.length());
     }
 }

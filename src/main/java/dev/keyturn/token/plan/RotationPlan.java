@@ -7,7 +7,7 @@ import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.consul.acl.AclToken;
 import dev.keyturn.consul.acl.TokenWithSecret;
-import dev.keyturn.procedure.CommandText;
+import dev.keyturn.procedure.model.CommandText;
 import dev.keyturn.token.holder.CommandHolder;
 import dev.keyturn.token.journal.Delivery;
 import dev.keyturn.token.journal.Purpose;
@@ -50,7 +50,7 @@ public record RotationPlan(
 
     @Override
     public String summary() {
-        return TokenPlan.summary(deliveries, trialLength);
+        return TokenPlan.summary(deliveries, trialLength) + PlanSteps.afterGrace(terms.grace());
     }
 
     @Override
@@ -104,6 +104,7 @@ public record RotationPlan(
                 .option("--to", terms.holders())
                 .flag("--no-holders", terms.holders().isEmpty() && terms.purpose() == Purpose.ROTATION)
                 .words(request.grants().asOptions())
+                .option("--grace", terms.grace())
                 .option("--trial", terms.trial())
                 .accepting(terms.accepted())
                 .flag("--initial-management=" + request.initialManagement(), request.initialManagement() != null);

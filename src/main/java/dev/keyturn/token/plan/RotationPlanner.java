@@ -9,7 +9,7 @@ import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.consul.acl.Grant;
 import dev.keyturn.consul.acl.TokenWithSecret;
-import dev.keyturn.procedure.Plan;
+import dev.keyturn.procedure.model.Plan;
 import dev.keyturn.token.delivery.Places;
 import dev.keyturn.token.delivery.PlanFindings;
 import dev.keyturn.token.holder.Holder;
@@ -114,6 +114,9 @@ public final class RotationPlanner {
                 findings.warn(
                         "A holder that needs a right which the new token lacks fails as soon as it has that token. The trial pauses on a denied request, but Consul answers a list that may not be read with an empty one.");
             }
+            if (request.grace() != null) {
+                findings.warn("The wait finds no holder that was missed: only the search and the trial after it do.");
+            }
             checkCluster(deliveries, initial);
 
             // The window names whatever is ticked, so only a place that no search would have offered counts as a
@@ -181,7 +184,8 @@ public final class RotationPlanner {
                 false,
                 List.of(),
                 purpose,
-                grants);
+                grants,
+                request.grace());
     }
 
     private RotationPlan result(RotationOptions terms, List<Delivery> deliveries, List<Plan.Step> steps) {

@@ -3,6 +3,7 @@ package dev.keyturn.token.plan;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.GrantNames;
+import dev.keyturn.token.journal.Grace;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -25,13 +26,14 @@ public record RotationRequest(
         Set<ErrorCode> accepted,
         @Nullable Boolean initialManagement,
         List<Holder> further,
-        GrantNames grants) {
+        GrantNames grants,
+        @Nullable Grace grace) {
     public static RotationRequest of(String token, @Nullable List<Holder> holders, @Nullable Duration trial) {
-        return new RotationRequest(token, holders, trial, Set.of(), null, List.of(), GrantNames.NONE);
+        return new RotationRequest(token, holders, trial, Set.of(), null, List.of(), GrantNames.NONE, null);
     }
 
     public RotationRequest accepting(Set<ErrorCode> codes) {
-        return new RotationRequest(token, holders, trial, Set.copyOf(codes), initialManagement, further, grants);
+        return new RotationRequest(token, holders, trial, Set.copyOf(codes), initialManagement, further, grants, grace);
     }
 
     /** Returns every holder that it names. */

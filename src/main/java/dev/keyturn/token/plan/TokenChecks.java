@@ -75,6 +75,13 @@ public record TokenChecks(RotationContext around, ListedToken listed, TokenWithS
                     "read a new credential from Vault, then revoke the old lease");
         }
 
+        around.records().unfinished().stream()
+                .filter(other -> other.cluster().equals(around.cluster().name()) && other.isExposed())
+                .findFirst()
+                .ifPresent(
+                        other -> findings.warn(
+                                "Rotation " + other.leadId()
+                                        + " has a token deleted on trial. Each trial may pause on the other's damage, so let that one end first."));
         if (listed.is(TokenMark.MANAGEMENT) && !initialManagement) {
             findings.warn(
                     "If a server's configuration names this as its initial management token, Consul will re-create it at the next election."

@@ -7,7 +7,7 @@ import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Json;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.consul.acl.AclToken;
-import dev.keyturn.procedure.Plan;
+import dev.keyturn.procedure.model.Plan;
 import dev.keyturn.token.holder.CommandHolder;
 import dev.keyturn.token.holder.RestartHolder;
 import dev.keyturn.token.journal.Delivery;

@@ -8,8 +8,8 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.procedure.Event;
 import dev.keyturn.procedure.Execution;
 import dev.keyturn.procedure.Procedure;
-import dev.keyturn.procedure.Status;
 import dev.keyturn.procedure.Steps;
+import dev.keyturn.procedure.model.Status;
 import dev.keyturn.store.Sections;
 import dev.keyturn.store.Table;
 import dev.keyturn.token.journal.Batch;
@@ -131,10 +131,11 @@ final class BatchProcedure implements Procedure<BatchPlan, Batch> {
                 "Began a batch of " + PlainText.count(journal.size(), "token") + " in "
                         + PlainText.count(journal.waves().size(), "wave");
             case RESUMED -> "Resumed the batch";
+            case WAITING -> "Began the batch's grace period";
             case DONE -> "Finished the batch";
             case ROLLBACK_STARTED -> "Began to roll the batch back";
             case ROLLED_BACK -> "Rolled the batch back";
-            case PAUSED, FORGOTTEN -> Procedure.super.message(event, journal);
+            case PAUSED, APPROVED, FORGOTTEN -> Procedure.super.message(event, journal);
         };
     }
 }

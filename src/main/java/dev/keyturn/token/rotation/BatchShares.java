@@ -4,8 +4,8 @@ import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.cluster.route.Node;
 import dev.keyturn.cluster.saved.NodeId;
-import dev.keyturn.procedure.Pause;
-import dev.keyturn.procedure.Resumption;
+import dev.keyturn.procedure.model.Pause;
+import dev.keyturn.procedure.model.Resumption;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.journal.Rotation;
 import java.util.LinkedHashMap;
@@ -76,7 +76,8 @@ record BatchShares(String batch, Map<NodeId, Node> nodes) {
                 change.trial(),
                 null,
                 change.nodes(),
-                change.attended());
+                change.attended(),
+                change.caller());
     }
 
     /** The search names the token of what it finds. A trial's damage does not, since the whole wave was deleted. */

@@ -6,11 +6,11 @@ import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Json;
 import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.procedure.OpenAction;
-import dev.keyturn.procedure.Pause;
-import dev.keyturn.procedure.Resumption;
-import dev.keyturn.procedure.State;
-import dev.keyturn.procedure.Status;
+import dev.keyturn.procedure.model.OpenAction;
+import dev.keyturn.procedure.model.Pause;
+import dev.keyturn.procedure.model.Resumption;
+import dev.keyturn.procedure.model.State;
+import dev.keyturn.procedure.model.Status;
 import dev.keyturn.token.journal.Batch;
 import dev.keyturn.token.journal.Purpose;
 import dev.keyturn.token.journal.Rotation;
@@ -60,6 +60,29 @@ public record BatchStatus(Batch journal, List<RotationStatus> rotations) impleme
     @Override
     public boolean isExposed() {
         return rotations.stream().anyMatch(Status::isExposed);
+    }
+
+    @Override
+    public State state() {
+        return pause() == null
+                        && !journal.reverse()
+                        && rotations.stream().anyMatch(each -> each.state() == State.WAITING)
+                ? State.WAITING
+                : Status.super.state();
+    }
+
+    @Override
+    public Optional<Instant> due() {
+        return rotations.stream().flatMap(each -> each.due().stream()).max(Comparator.naturalOrder());
+    }
+
+    @Override
+    public List<String> advice(Instant now) {
+        return state() == State.WAITING
+                ? List.of(
+                        interruption().text(),
+                        "To end the wait now: " + OpenAction.approve(id()).asCommand())
+                : List.of();
     }
 
     @Override
@@ -145,11 +168,13 @@ public record BatchStatus(Batch journal, List<RotationStatus> rotations) impleme
 
     @Override
     public Outcome interruption() {
-        return new Outcome(
-                "This batch stopped midway.",
-                isExposed()
-                        ? RotationStatus.EXPOSED
-                        : "No token is deleted on trial. It goes on from where it stopped.");
+        return state() == State.WAITING
+                ? RotationStatus.waiting(this)
+                : new Outcome(
+                        "This batch stopped midway.",
+                        isExposed()
+                                ? RotationStatus.EXPOSED
+                                : "No token is deleted on trial. It goes on from where it stopped.");
     }
 
     @Override
@@ -160,6 +185,9 @@ public record BatchStatus(Batch journal, List<RotationStatus> rotations) impleme
 
     @Override
     public List<OpenAction> actions(Instant now) {
+        if (state() == State.WAITING) {
+            return List.of(OpenAction.approve(id()), OpenAction.rollBack(id()));
+        }
         if (!(pausedMember().orElse(null) instanceof RotationStatus member)) {
             return Status.super.actions(now);
         }

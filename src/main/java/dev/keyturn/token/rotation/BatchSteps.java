@@ -10,10 +10,11 @@ import dev.keyturn.cluster.saved.NodeId;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.procedure.Change;
 import dev.keyturn.procedure.Claims;
+import dev.keyturn.procedure.Event;
 import dev.keyturn.procedure.Execution;
-import dev.keyturn.procedure.Plan;
-import dev.keyturn.procedure.Resumption;
 import dev.keyturn.procedure.Steps;
+import dev.keyturn.procedure.model.Plan;
+import dev.keyturn.procedure.model.Resumption;
 import dev.keyturn.token.holder.AgentHolder;
 import dev.keyturn.token.holder.ServicesHolder;
 import dev.keyturn.token.journal.Batch;
@@ -106,6 +107,10 @@ final class BatchSteps implements Steps<Batch> {
     @Override
     public boolean run() {
         Batch batch = execution.journal();
+        boolean waiting = false;
+        if (!GracePeriod.holds(members(), execution.time())) {
+            FanOut.forEach(members(), member -> GracePeriod.end(run(member)));
+        }
         for (List<Integer> stage : stages(batch)) {
             wave = (stage.size() == 1
                             ? "Wave " + (stage.get(0) + 1)
@@ -120,22 +125,29 @@ final class BatchSteps implements Steps<Batch> {
                                 .add(runs));
             }
             for (List<List<RotationRun>> waves : alike.values()) {
-                if (!new RotationDriver(
-                                waves, Batch.deadAmong(execution.journal().skipped()))
-                        .toEnd()) {
+                RotationDriver driver = new RotationDriver(
+                        waves, Batch.deadAmong(execution.journal().skipped()));
+                if (!driver.toEnd() && !driver.isWaiting()) {
                     return false;
                 }
+                waiting |= driver.isWaiting();
             }
         }
-        return true;
+        if (waiting) {
+            execution.mark(Event.WAITING, Change.none());
+        }
+        return !waiting;
     }
 
-    /** Returns the waves' indexes, in order. The first has a trial of its own. The others share one, unless its length was chosen. */
+    /** Returns the waves' indexes, in order. The first has a trial of its own. The others share one, unless its length was chosen. All are served before a grace period, and share it. */
     private List<List<Integer>> stages(Batch batch) {
         int count = batch.waves().size();
         List<Integer> order = IntStream.range(0, count)
                 .mapToObj(step -> batch.reverse() ? count - 1 - step : step)
                 .toList();
+        if (!batch.reverse() && GracePeriod.holds(members(), execution.time())) {
+            return List.of(order);
+        }
         boolean chosen =
                 members().stream().allMatch(each -> each.terms().amended(forAll).trial() != null);
         return chosen || count == 1

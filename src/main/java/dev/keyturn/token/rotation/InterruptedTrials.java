@@ -2,8 +2,8 @@ package dev.keyturn.token.rotation;
 
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.net.FanOut;
-import dev.keyturn.procedure.Pause;
-import dev.keyturn.procedure.ProgressListener;
+import dev.keyturn.procedure.model.Pause;
+import dev.keyturn.procedure.model.ProgressListener;
 import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.token.journal.RotationRun;
 import dev.keyturn.token.trial.Restoration;
@@ -20,7 +20,7 @@ public record InterruptedTrials(Rotations rotations) {
         return rotations.records().unfinished().stream()
                 .filter(each -> each.isOnTrial()
                         && leads.add(each.leadId())
-                        && !rotations.procedures.isDriven(new RotationStatus(each, false)))
+                        && !rotations.procedures.isDriven(new RotationStatus(each)))
                 .toList();
     }
 

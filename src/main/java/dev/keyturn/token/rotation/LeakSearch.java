@@ -15,14 +15,15 @@ import dev.keyturn.consul.acl.TokenWithSecret;
 import dev.keyturn.consul.client.Permission;
 import dev.keyturn.consul.config.AgentSlot;
 import dev.keyturn.net.FanOut;
+import dev.keyturn.procedure.model.State;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.token.inventory.TokenList;
 import dev.keyturn.token.inventory.TokenMark;
 import dev.keyturn.token.inventory.TokenNote;
 import dev.keyturn.token.inventory.TokenNotes;
+import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.token.journal.RotationContext;
-import dev.keyturn.token.journal.TokenSide;
 import dev.keyturn.token.plan.TokenChecks;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -129,14 +130,7 @@ record LeakSearch(RotationContext around, ConsulCluster cluster) {
         }
         around.records()
                 .unfinishedInvolving(token.accessor())
-                .ifPresent(other -> warnings.add("It is part of rotation " + other.id() + ". "
-                        + (other.outgoing()
-                                        == (other.old().accessor().equals(token.accessor())
-                                                ? TokenSide.OLD
-                                                : TokenSide.NEW)
-                                ? "Resume that"
-                                : "Roll that back")
-                        + " to give its holders a token that works."));
+                .ifPresent(other -> warnings.add(adviceOn(other, token.accessor())));
         return new Leak(
                 cluster.name(),
                 token,
@@ -152,6 +146,18 @@ record LeakSearch(RotationContext around, ConsulCluster cluster) {
                 warnings);
     }
 
+    private static String adviceOn(Rotation other, String accessor) {
+        String part = "It is part of rotation " + other.id();
+        if (other.hasMovedHoldersFrom(accessor)) {
+            return part + ", whose holders were given their next token. "
+                    + (other.state() == State.WAITING ? "End its wait" : "Resume it")
+                    + " now, which checks that they still have it: keyturn rotation "
+                    + (other.state() == State.WAITING ? "approve " : "resume ") + other.id();
+        }
+        return part + ". "
+                + (other.token(other.outgoing()).accessor().equals(accessor) ? "Resume that" : "Roll that back")
+                + " to give its holders a token that works.";
+    }
     /** An agent that is too slow for this is found afterwards, as one whose default token is dead. */
     private List<Holder> defaultSlots(ListedToken listed) {
         ConsulCluster scope = listed.scope(cluster);

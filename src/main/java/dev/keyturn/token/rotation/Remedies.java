@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Result;
-import dev.keyturn.procedure.OpenAction;
-import dev.keyturn.procedure.Pause;
-import dev.keyturn.procedure.Resumption;
+import dev.keyturn.procedure.model.OpenAction;
+import dev.keyturn.procedure.model.Pause;
+import dev.keyturn.procedure.model.Resumption;
 import dev.keyturn.token.holder.ManualHolder;
 import dev.keyturn.token.holder.ProcessHolder;
 import dev.keyturn.token.journal.Delivery;

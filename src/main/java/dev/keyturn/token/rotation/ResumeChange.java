@@ -8,7 +8,7 @@ import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Result;
 import dev.keyturn.procedure.Change;
-import dev.keyturn.procedure.Resumption;
+import dev.keyturn.procedure.model.Resumption;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.holder.ManualHolder;
 import dev.keyturn.token.journal.Delivery;
@@ -20,6 +20,7 @@ import dev.keyturn.token.plan.ResumePlan;
 import dev.keyturn.token.plan.ResumePlanner;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Checks what the administrator brings to an unfinished rotation, and says what that changes in its journal. A refusal changes nothing. */
@@ -45,7 +46,11 @@ final class ResumeChange {
                 .toList();
         return run.change(edit -> {
                     edit.unchecked.addAll(plan.leftOut());
-                    edit.terms = plan.terms();
+                    // A holder that is added needs the whole grace period too.
+                    edit.terms = Optional.ofNullable(rotation.terms().grace())
+                            .filter(grace -> !added.isEmpty())
+                            .map(grace -> plan.terms().withGrace(grace.afresh()))
+                            .orElse(plan.terms());
                     edit.differenceAccepted |= change.overruled().contains(ErrorCode.GRANTS_CHANGED);
                     // A holder that is named again is served again: its process may have missed the first delivery.
                     edit.deliveries.removeIf(each -> added.stream().anyMatch(each::isSamePlace)

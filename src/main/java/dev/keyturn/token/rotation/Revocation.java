@@ -11,8 +11,8 @@ import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.live.ReplicationWait;
 import dev.keyturn.consul.acl.AclToken;
 import dev.keyturn.consul.acl.TokenWithSecret;
-import dev.keyturn.procedure.Pause;
-import dev.keyturn.procedure.Resumption;
+import dev.keyturn.procedure.model.Pause;
+import dev.keyturn.procedure.model.Resumption;
 import dev.keyturn.token.delivery.CredentialPlace;
 import dev.keyturn.token.holder.FileHolder;
 import dev.keyturn.token.holder.Holder;
@@ -43,12 +43,19 @@ record Revocation(RotationContext around) {
 
     /** Returns the first journal of a revocation. */
     Rotation record(String id, Leak leak) {
+        String accessor = leak.token().accessor();
+        List<Holder> moved = around.records()
+                .unfinishedInvolving(accessor)
+                .filter(other -> other.hasMovedHoldersFrom(accessor))
+                .map(other -> other.terms().holders())
+                .orElse(List.of());
         List<Holder> holders = Stream.of(
                         leak.note().holders().stream(),
                         leak.defaultSlots().stream(),
                         Stream.of(Holder.KEYTURN)
                                 .filter(each -> around.signsInWith(leak.token().secret())))
                 .flatMap(each -> each)
+                .filter(each -> !moved.contains(each))
                 .distinct()
                 .toList();
         RotationOptions terms = new RotationOptions(
@@ -65,6 +72,7 @@ record Revocation(RotationContext around) {
                 true,
                 List.of(),
                 Purpose.ROTATION,
+                null,
                 null);
         return Rotation.begin(
                 id,
@@ -153,11 +161,11 @@ record Revocation(RotationContext around) {
                 ErrorCode.SUCCESSOR_UNDELIVERED,
                 "the token is revoked, and "
                         + (issued ? "only Keyturn has its replacement" : "its holders have no new token yet"),
-                "resume to serve the remembered holders and the agents' own"
+                "go on, to give the remembered holders and the agents' own a new token"
                         + (undecided.isEmpty()
                                 ? ""
-                                : ". It was also found in " + Holder.few(undecided)
-                                        + ", which may be the leak: add or dismiss each"),
+                                : ". These wait for your word, since any may be the leak: " + Holder.few(undecided)
+                                        + ". Add or dismiss each"),
                 undecided);
     }
 

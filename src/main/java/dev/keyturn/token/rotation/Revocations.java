@@ -1,7 +1,7 @@
 package dev.keyturn.token.rotation;
 
 import dev.keyturn.base.Secret;
-import dev.keyturn.procedure.ProgressListener;
+import dev.keyturn.procedure.model.ProgressListener;
 import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.token.inventory.TokenList;
 import dev.keyturn.token.inventory.TokenMark;

@@ -3,8 +3,8 @@ package dev.keyturn.token.rotation;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.procedure.Change;
-import dev.keyturn.procedure.Resumption;
-import dev.keyturn.procedure.State;
+import dev.keyturn.procedure.model.Resumption;
+import dev.keyturn.procedure.model.State;
 import dev.keyturn.store.Transaction;
 import dev.keyturn.token.journal.Delivery;
 import dev.keyturn.token.journal.Purpose;
@@ -64,10 +64,7 @@ final class RollbackChange {
         if (rotation.state() == State.ROLLED_BACK) {
             throw refusal(rotation, "it has been rolled back already", "");
         }
-        if (rotation.terms().revoked()
-                || (rotation.hasOldToken()
-                        && !rotation.isErased()
-                        && records.isRevoked(rotation.old().secret()))) {
+        if (rotation.terms().revoked() || records.hasLostOldToken(rotation)) {
             throw revoked(rotation);
         }
         Optional<Rotation> later = records.all().stream()
@@ -90,7 +87,7 @@ final class RollbackChange {
                         && !done.plus(Rotation.ROLLBACK_PERIOD).isAfter(now))) {
             throw refusal(
                     rotation,
-                    "the old secret is kept for 7 days, and has been erased",
+                    "its secret has been erased, since 7 days have passed or its token was rotated again",
                     "rotate the present token instead");
         }
     }

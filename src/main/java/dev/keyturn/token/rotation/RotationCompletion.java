@@ -9,6 +9,7 @@ import dev.keyturn.token.holder.RestartHolder;
 import dev.keyturn.token.inventory.TokenNote;
 import dev.keyturn.token.inventory.TokenNotes;
 import dev.keyturn.token.journal.Delivery;
+import dev.keyturn.token.journal.KnownBreakage;
 import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.token.journal.RotationOptions;
 import dev.keyturn.token.journal.RotationRun;
@@ -16,6 +17,7 @@ import dev.keyturn.token.journal.TokenSide;
 import dev.keyturn.token.journal.TrialMarkers;
 import dev.keyturn.token.search.TokenMaps;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -35,6 +37,9 @@ final class RotationCompletion {
                         edit.done = run.time();
                     }
                 })
+                .with(draft -> Optional.ofNullable(rotation.baseline())
+                        .ifPresent(baseline -> draft.put(
+                                KnownBreakage.TABLE, rotation.cluster(), new KnownBreakage(baseline.excused()))))
                 .with(
                         switch (rotation.terms().purpose()) {
                             case ROTATION -> rotation.reverse() ? afterRollback(run) : afterRotation(run);

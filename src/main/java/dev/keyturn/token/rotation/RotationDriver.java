@@ -4,7 +4,7 @@ import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.consul.acl.TokenWithSecret;
 import dev.keyturn.net.FanOut;
-import dev.keyturn.procedure.Pause;
+import dev.keyturn.procedure.model.Pause;
 import dev.keyturn.token.delivery.CommandPlace;
 import dev.keyturn.token.journal.Damage;
 import dev.keyturn.token.journal.DamageException;
@@ -59,13 +59,26 @@ final class RotationDriver {
         return run.now();
     }
 
+    /** Returns whether they stopped for their grace period, and for nothing else. */
+    boolean isWaiting() {
+        return pauses.isEmpty()
+                && runs.stream().anyMatch(run -> run.now().grace().isPresent());
+    }
+
     /** Returns whether all of them reached it. */
     boolean toEnd() {
         Map<RotationRun, UnaryOperator<Pause>> restored = new HashMap<>();
         try (Trial trial = new Trial(waves, dead)) {
             LeftoverTokenScan disks = new LeftoverTokenScan(runs.get(0));
-            if (each(runs, RotationDriver::undoInterruptedTrial)
-                    && waves.stream().allMatch(wave -> each(serving(wave), RotationDriver::issueAndDeliver))
+            boolean served = each(runs, RotationDriver::undoInterruptedTrial)
+                    && each(runs, GracePeriod::checkAgain)
+                    && (GracePeriod.holds(runs) || each(runs, GracePeriod::end))
+                    && waves.stream().allMatch(wave -> each(serving(wave), RotationDriver::issueAndDeliver));
+            if (served && isWaiting() && each(runs, GracePeriod::begin)) {
+                return false;
+            }
+            if (served
+                    && pauses.isEmpty()
                     && (removing(runs).isEmpty() || all(disks::read))
                     && each(removing(runs), run -> new HolderDelivery(run).sweep(disks.on(run)))
                     && all(() -> trial.hold(disks))

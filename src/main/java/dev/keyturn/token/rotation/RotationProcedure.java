@@ -59,8 +59,11 @@ record RotationProcedure(Rotations rotations) implements Procedure<TokenPlan, Ro
 
     @Override
     public RotationStatus status(Rotation journal, Sections sections) {
+        RotationRecords records = new RotationRecords(sections);
         return new RotationStatus(
-                journal, journal.hasManualHolder() && new RotationRecords(sections).isRevealed(journal.id()));
+                journal,
+                journal.hasManualHolder() && records.isRevealed(journal.id()),
+                records.hasLostOldToken(journal));
     }
 
     @Override
@@ -87,6 +90,8 @@ record RotationProcedure(Rotations rotations) implements Procedure<TokenPlan, Ro
             case STARTED -> "Began to " + purpose.verb + " " + token;
             case PAUSED ->
                 "Paused " + name + ": " + requireNonNull(journal.pause()).message();
+            case WAITING -> "Began the grace period of " + name;
+            case APPROVED -> "Ended the grace period of " + name;
             case RESUMED -> "Resumed " + name;
             case DONE -> purpose.past + " " + token;
             case ROLLBACK_STARTED -> "Began to roll back " + name;

@@ -9,13 +9,14 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Result;
-import dev.keyturn.procedure.OpenAction;
-import dev.keyturn.procedure.Resumption;
-import dev.keyturn.procedure.State;
-import dev.keyturn.procedure.Status;
+import dev.keyturn.procedure.model.OpenAction;
+import dev.keyturn.procedure.model.Resumption;
+import dev.keyturn.procedure.model.State;
+import dev.keyturn.procedure.model.Status;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.holder.ManualHolder;
 import dev.keyturn.token.journal.Delivery;
+import dev.keyturn.token.journal.Grace;
 import dev.keyturn.token.journal.Purpose;
 import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.token.plan.TokenPlan;
@@ -31,9 +32,15 @@ import java.util.stream.Stream;
  * A token's rotation or revocation as it stands.
  *
  * @param revealed its secret has been given out for a manual holder
+ * @param oldRevoked the old token has been revoked since, so there is no way back to it
  */
-public record RotationStatus(Rotation journal, boolean revealed) implements Status {
+public record RotationStatus(Rotation journal, boolean revealed, boolean oldRevoked) implements Status {
     static final String EXPOSED = "A token is deleted on trial. Keyturn restores it as soon as Consul answers.";
+
+    /** Makes the status of a journal by itself, with nothing that is recorded beside it. */
+    public RotationStatus(Rotation journal) {
+        this(journal, false, false);
+    }
 
     @Override
     public String name() {
@@ -69,6 +76,21 @@ public record RotationStatus(Rotation journal, boolean revealed) implements Stat
     @Override
     public boolean isExposed() {
         return journal.isExposed();
+    }
+
+    @Override
+    public Optional<Instant> due() {
+        return journal.grace().flatMap(Grace::due);
+    }
+
+    /** Says what a procedure in its grace period is waiting for. */
+    static Outcome waiting(Status status) {
+        return new Outcome(
+                "The holders have the new token, and the old one still works.",
+                status.due()
+                        .map(time -> "The trial is due at " + PlainText.time(time)
+                                + ". The open window or 'keyturn schedule run' starts it.")
+                        .orElse("The trial waits for your approval."));
     }
 
     @Override
@@ -138,6 +160,11 @@ public record RotationStatus(Rotation journal, boolean revealed) implements Stat
 
     @Override
     public List<String> advice(Instant now) {
+        if (state() == State.WAITING) {
+            return List.of(
+                    waiting(this).text(),
+                    "To end the wait now: " + OpenAction.approve(id()).asCommand());
+        }
         return journal.offersSuccessor()
                 ? List.of("Its grants are kept for 7 days. For a new token: keyturn rotation resume " + id()
                         + " [--to HOLDER]")
@@ -146,7 +173,7 @@ public record RotationStatus(Rotation journal, boolean revealed) implements Stat
 
     @Override
     public Optional<Instant> rollbackUntil() {
-        return journal.rollbackUntil();
+        return oldRevoked ? Optional.empty() : journal.rollbackUntil();
     }
 
     @Override
@@ -184,11 +211,15 @@ public record RotationStatus(Rotation journal, boolean revealed) implements Stat
                         },
                 rollbackUntil().isPresent()
                         ? ""
-                        : "The old secret has been erased, so this can no longer be rolled back.");
+                        : "The old secret has been " + (oldRevoked ? "revoked" : "erased")
+                                + ", so this can no longer be rolled back.");
     }
 
     @Override
     public Outcome interruption() {
+        if (state() == State.WAITING) {
+            return waiting(this);
+        }
         return journal.isWaiting()
                 ? new Outcome("Its wave has not begun. The token is untouched.", "")
                 : new Outcome(
@@ -198,13 +229,15 @@ public record RotationStatus(Rotation journal, boolean revealed) implements Stat
 
     @Override
     public boolean canBeRolledBack(Instant now) {
-        return !isRevocation() && Status.super.canBeRolledBack(now);
+        return !isRevocation() && !oldRevoked && Status.super.canBeRolledBack(now);
     }
 
     @Override
     public List<OpenAction> actions(Instant now) {
-        List<OpenAction> actions =
-                new ArrayList<>(pause() == null ? Status.super.actions(now) : new Remedies(journal, id()).all());
+        List<OpenAction> actions = new ArrayList<>(
+                state() == State.WAITING
+                        ? List.of(OpenAction.approve(id()), OpenAction.rollBack(id()))
+                        : pause() == null ? Status.super.actions(now) : new Remedies(journal, id()).all());
         Set<OpenAction.Type> offered = actions.stream().map(OpenAction::type).collect(toSet());
         if (journal.offersSuccessor()) {
             actions.add(OpenAction.of(OpenAction.Type.RESUME, id(), "Issue a new token")

@@ -7,9 +7,14 @@ import dev.keyturn.base.Secret;
 import dev.keyturn.base.Ticker;
 import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.consul.kv.ClaimApi;
+import dev.keyturn.gossip.GossipProcedure;
 import dev.keyturn.host.Workstation;
+import dev.keyturn.procedure.Change;
 import dev.keyturn.procedure.Procedures;
-import dev.keyturn.procedure.ProgressListener;
+import dev.keyturn.procedure.model.Pause;
+import dev.keyturn.procedure.model.ProgressListener;
+import dev.keyturn.procedure.model.State;
+import dev.keyturn.procedure.model.Status;
 import dev.keyturn.store.Preferences;
 import dev.keyturn.token.edit.EditProcedure;
 import dev.keyturn.token.journal.Rotation;
@@ -20,6 +25,7 @@ import dev.keyturn.token.journal.Timeouts;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -58,6 +64,7 @@ public final class Rotations {
         procedures.register(procedure);
         procedures.register(new BatchProcedure(this));
         procedures.register(new EditProcedure(this::connect));
+        procedures.register(new GossipProcedure(this::connect));
     }
 
     public RotationRecords records() {
@@ -133,5 +140,43 @@ public final class Rotations {
             RotationContext around, Rotation rotation, ProgressListener listener, Function<RotationRun, T> work) {
         return procedures.alone(
                 procedure, rotation, listener, execution -> work.apply(new RotationRun(around, execution)));
+    }
+
+    /** Ends the grace period of a rotation, or of a batch's. A resume then starts the trial. */
+    public void approve(String id) {
+        Status status = procedures.choose(id);
+        if (status.state() != State.WAITING) {
+            throw new KeyturnException(
+                    ErrorCode.NOT_WAITING,
+                    status.name() + " is " + status.standing(procedures.isDriven(status)) + ", and in no grace period",
+                    "'keyturn rotation show " + status.id() + "' says what it needs");
+        }
+        for (Status each : status.members().isEmpty() ? List.of(status) : status.members()) {
+            procedures.alone(procedure, (Rotation) each.journal(), ProgressListener.NONE, execution -> {
+                GracePeriod.approve(execution);
+                return each;
+            });
+        }
+    }
+
+    /** Pauses a waiting rotation, or those of a batch, whose new token is gone or has been taken out of a holder. Returns how it stands then. */
+    public Status checkWaiting(Status status) {
+        return asking(status.cluster(), around -> {
+            around.cluster().freeze();
+            for (Status each : status.members().isEmpty() ? List.of(status) : status.members()) {
+                Rotation known = (Rotation) each.journal();
+                known.requireSameCluster(around.cluster().identity());
+                alone(around, known, ProgressListener.NONE, run -> {
+                    Optional<Pause> found = run.now().state() == State.WAITING
+                            ? run.execution.attempt(() -> GracePeriod.checkAgain(run))
+                            : Optional.empty();
+                    found.filter(pause ->
+                                    pause.code() == ErrorCode.HOLDER_FAILED || pause.code() == ErrorCode.TOKEN_GONE)
+                            .ifPresent(pause -> run.execution.pause(pause, Change.none()));
+                    return found;
+                });
+            }
+            return procedures.choose(status.id());
+        });
     }
 }

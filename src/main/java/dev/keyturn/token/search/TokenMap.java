@@ -79,11 +79,13 @@ public record TokenMap(
         long unheld = titles.keySet().stream()
                 .filter(accessor -> !held.contains(accessor))
                 .count();
-        return "Holders are known for " + PlainText.count(held.size(), "token")
-                + (unheld == 0 ? "" : ", and none for " + unheld)
+        return "Holders are known for "
+                + (unheld == 0
+                        ? PlainText.count(held.size(), "token")
+                        : held.size() + " of " + PlainText.count(held.size() + unheld, "token"))
                 + (stale.isEmpty()
                         ? "."
-                        : ". " + PlainText.count(stale.size(), "setting") + (stale.size() == 1 ? " has" : " have")
+                        : ", and " + PlainText.count(stale.size(), "setting") + (stale.size() == 1 ? " has" : " have")
                                 + " a secret that works no longer.");
     }
 

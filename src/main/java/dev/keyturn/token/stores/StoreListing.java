@@ -2,9 +2,9 @@ package dev.keyturn.token.stores;
 
 import dev.keyturn.base.Deadline;
 import dev.keyturn.base.Durations;
-import dev.keyturn.base.InputLimit;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.NotChecked;
+import dev.keyturn.base.file.InputLimit;
 import dev.keyturn.net.FanOut;
 import java.time.Duration;
 import java.util.Collection;

@@ -37,6 +37,9 @@ import java.util.stream.Stream;
 /** The delivery phase: stores, then one node, then the other nodes, then commands one by one, then people, and last the restarts. */
 public final class HolderDelivery {
 
+    /** Each mostly waits for its agent's sync. This stays under half of the 200 connections that Consul allows one client. */
+    private static final int AGENTS_AT_ONCE = 96;
+
     private final RotationRun run;
     private final Map<NodeId, Node> nodes;
 
@@ -156,7 +159,12 @@ public final class HolderDelivery {
         Collection<List<Delivery>> byNode = wave.stream()
                 .collect(Collectors.groupingBy(each -> Optional.ofNullable(each.node())))
                 .values();
-        List<Delivery> failed = FanOut.flatMap(byNode, this::deliverInTurn).stream()
+        List<Delivery> failed = FanOut.map(
+                        byNode,
+                        wave.stream().anyMatch(this::mayNeedSsh) ? FanOut.WIDTH : AGENTS_AT_ONCE,
+                        this::deliverInTurn)
+                .stream()
+                .flatMap(List::stream)
                 .filter(each -> each.result() == Result.FAILED)
                 .toList();
         if (!failed.isEmpty()) {
@@ -175,6 +183,12 @@ public final class HolderDelivery {
         }
     }
 
+    private boolean mayNeedSsh(Delivery delivery) {
+        Node node = nodes.get(delivery.node());
+        return node == null
+                || node.route().ssh() != null
+                || run.cluster().hosts().covers(node);
+    }
     /** A node whose file could not be changed gets nothing more, since a reload would undo it. */
     private List<Delivery> deliverInTurn(List<Delivery> places) {
         List<Delivery> served = new ArrayList<>();

@@ -7,7 +7,7 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.consul.acl.TokenWithSecret;
 import dev.keyturn.consul.client.ConsulException;
 import dev.keyturn.net.FanOut;
-import dev.keyturn.procedure.Pause;
+import dev.keyturn.procedure.model.Pause;
 import dev.keyturn.store.file.PreferencesException;
 import dev.keyturn.token.journal.RotationRun;
 import dev.keyturn.token.journal.TokenSide;

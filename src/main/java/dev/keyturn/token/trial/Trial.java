@@ -1,6 +1,7 @@
 package dev.keyturn.token.trial;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.ErrorCode;
@@ -56,6 +57,7 @@ public final class Trial implements AutoCloseable {
         lead.lead(due);
         requireAllDatacenters(lead);
         if (lead.now().terms().skipsWatching()) {
+            TrialMonitor.requireTimeFor(lead, lead.pace().drain());
             lead.doing("Letting requests with " + side.words() + " drain");
             lead.pause(lead.pace().drain());
             removeUnwatched(due);
@@ -92,7 +94,7 @@ public final class Trial implements AutoCloseable {
         if (run.tokens.isRemoved(side)) {
             if (!run.now().removed().contains(side)
                     && (side == TokenSide.OLD || run.now().issued())) {
-                run.note("There was no trial: " + side.words() + " had expired, or somebody else had removed it.");
+                run.note("There was no trial: " + side.words() + " had expired, or had been revoked or removed.");
             }
             return false;
         }
@@ -145,6 +147,7 @@ public final class Trial implements AutoCloseable {
                 lead.now().keepsEmptied(side),
                 regranted ? lead.incoming().accessor() : null)) {
             TrialSetup setup = new TrialSetup(lead, logs, disks, dead);
+            requireTime(lead, setup, due.size());
             announce(due.get(0), setup::announce);
             // What is refused from here on may be the removal's doing.
             setup.health.learnFromLogs();
@@ -253,5 +256,13 @@ public final class Trial implements AutoCloseable {
     @Override
     public void close() {
         lookout.close();
+    }
+
+    private static void requireTime(RotationRun lead, TrialSetup setup, int waveCount) {
+        Duration watching =
+                requireNonNullElseGet(lead.now().terms().trial(), () -> TrialMonitor.leastLength(lead, setup));
+        TrialMonitor.requireTimeFor(
+                lead,
+                watching.plus(setup.length.betweenWaves(waveCount, lead.pace()).multipliedBy(waveCount - 1L)));
     }
 }

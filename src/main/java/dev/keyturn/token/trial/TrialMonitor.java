@@ -4,11 +4,12 @@ import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Deadline;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.route.Node;
 import dev.keyturn.consul.acl.TokenWithSecret;
-import dev.keyturn.procedure.Pause;
-import dev.keyturn.procedure.TrialProgress;
+import dev.keyturn.procedure.model.Pause;
+import dev.keyturn.procedure.model.TrialProgress;
 import dev.keyturn.token.holder.AgentHolder;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.journal.Damage;
@@ -91,10 +92,7 @@ final class TrialMonitor {
         marked = true;
         Duration drain = run.pace().drain();
         Duration chosen = run.now().terms().trial();
-        Duration least = chosen != null
-                ? chosen
-                : Durations.longer(setup.length.untilAllHaveAsked(), setup.locks.longestLife())
-                        .plus(drain);
+        Duration least = chosen != null ? chosen : leastLength(run, setup);
         Duration most = chosen != null ? chosen : Durations.longer(least, setup.length.longestSync());
         Deadline afterLastSync = null;
         while (true) {
@@ -202,6 +200,7 @@ final class TrialMonitor {
 
     private void listen() {
         run.cancellation.check();
+        requireTimeFor(run, Duration.ZERO);
         setup.blame.weigh(setup.health.inLogs());
         stopOn(setup.blame.damage());
         stopOn(setup.health.noise().rises());
@@ -256,5 +255,20 @@ final class TrialMonitor {
     private static String roundedUp(Duration left) {
         long step = left.toMinutes() < 3 ? 10_000 : 60_000;
         return Durations.format(Duration.ofMillis((left.toMillis() + step - 1) / step * step));
+    }
+
+    static Duration leastLength(RotationRun run, TrialSetup setup) {
+        return Durations.longer(setup.length.untilAllHaveAsked(), setup.locks.longestLife())
+                .plus(run.pace().drain());
+    }
+
+    /** Throws if that much more would run past the hours of the schedule that is at work. */
+    static void requireTimeFor(RotationRun run, Duration length) {
+        run.execution.closingTime().filter(run.time().plus(length)::isAfter).ifPresent(end -> {
+            throw new KeyturnException(
+                    ErrorCode.OUTSIDE_HOURS,
+                    "the trial cannot end by " + PlainText.time(end) + ", when its schedule's hours do",
+                    "the schedule goes on in its next hours; or resume it now");
+        });
     }
 }

@@ -7,7 +7,7 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.live.Agent;
 import dev.keyturn.cluster.route.Node;
 import dev.keyturn.consul.client.Permission;
-import dev.keyturn.procedure.Pause;
+import dev.keyturn.procedure.model.Pause;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.journal.Damage;
 import dev.keyturn.token.journal.DamageException;

@@ -4,18 +4,21 @@ import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.activity.Activity;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.store.Author;
+import dev.keyturn.ui.common.HolderPhrases;
 import dev.keyturn.ui.common.Placeholder;
 import dev.keyturn.ui.common.RowMenu;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.FollowedProcedure;
+import dev.keyturn.ui.session.Form;
 import dev.keyturn.ui.session.Page;
 import dev.keyturn.ui.session.PageView;
 import dev.keyturn.ui.session.ViewContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import javafx.scene.control.Label;
 import javafx.scene.control.ListView;
@@ -23,6 +26,7 @@ import javafx.scene.control.MenuItem;
 import javafx.scene.control.TextField;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
+import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.Ikon;
 import org.kordamp.ikonli.feather.Feather;
 
@@ -39,7 +43,18 @@ public final class ActivityController extends PageView {
         entries.setPlaceholder(state);
         session.minute.subscribe(entries::refresh);
         setVgrow(entries, Priority.ALWAYS);
-        getChildren().addAll(header(Page.ACTIVITY, activitySearch), entries);
+        getChildren()
+                .addAll(
+                        header(
+                                Page.ACTIVITY,
+                                activitySearch,
+                                Views.withIcon(
+                                        Feather.FILE_TEXT,
+                                        Views.withId(
+                                                "report",
+                                                Views.button(
+                                                        Texts.get("report.open"), () -> ReportDialog.open(desk))))),
+                        entries);
         RowMenu.attach(entries, entries.getSelectionModel(), entry -> List.of(menu(entry)));
         Views.onChange(this::refill, activitySearch.textProperty(), session.activity, session.cluster);
         refill();
@@ -58,6 +73,7 @@ public final class ActivityController extends PageView {
                 items.add(RowMenu.item(
                         Texts.get("activity.rotation"),
                         () -> desk.navigation().show(each.cluster(), Page.ROTATIONS, each.id())));
+                items.add(RowMenu.item(Texts.get("activity.ticket"), () -> askForTicket(each.id())));
             }
         }
         items.add(RowMenu.copy("entry", PlainText.time(entry.time()) + " " + entry.message()));
@@ -70,7 +86,7 @@ public final class ActivityController extends PageView {
                 .setAll(session.activity.get().stream()
                         .filter(entry -> !isOfAnotherCluster(entry))
                         .filter(entry -> query.isEmpty()
-                                || (entry.message() + " " + origin(entry))
+                                || (entry.message() + " " + HolderPhrases.within(entry.message()) + " " + origin(entry))
                                         .toLowerCase(Locale.ROOT)
                                         .contains(query))
                         .toList());
@@ -85,25 +101,33 @@ public final class ActivityController extends PageView {
     }
 
     private static String origin(Activity.Entry entry) {
-        return Stream.of(entry.cluster(), entry.rotation())
-                .filter(Objects::nonNull)
+        Optional<Author> author = Optional.ofNullable(entry.author());
+        return Stream.of(
+                        entry.cluster(),
+                        entry.rotation(),
+                        author.map(Author::inWords).orElse(""),
+                        author.map(Author::ticket).orElse(""))
+                .filter(part -> part != null && !part.isEmpty())
                 .collect(joining(" \u00b7 "));
     }
 
     private Region row(Activity.Entry entry) {
-        Label time = Views.label(session.when(entry.time()), "muted");
+        Label time = Views.unshrinkable(Views.label(session.when(entry.time()), "muted"));
         time.setPrefWidth(310);
-        Label origin = Views.label(origin(entry), "muted");
-        Stream.of(time, origin).forEach(Views::unshrinkable);
-        Label message = Views.entry(icon(entry.action()), 10, Views.paragraph(PlainText.line(entry.message())));
-        return Views.spoken(
-                time.getText() + ": " + message.getText(), Views.row(16, time, Views.growing(message), origin));
+        Label message = Views.entry(
+                icon(entry.action()), 10, Views.paragraph(PlainText.line(HolderPhrases.within(entry.message()))));
+        VBox text = Views.growing(new VBox(1, message, Views.paragraph(origin(entry), "muted", "small", "under-icon")));
+        Views.show(text.getChildren().get(1), !origin(entry).isEmpty());
+        return Views.spoken(time.getText() + ": " + message.getText(), Views.row(16, time, text));
     }
 
     private static Ikon icon(String action) {
         return switch (action) {
             case "rotation-started", "rotation-resumed" -> Feather.PLAY;
             case "rotation-paused" -> Feather.PAUSE;
+            case "rotation-waiting", "batch-waiting", "rotation-approved", "schedule-saved", "schedule-removed" ->
+                Feather.CLOCK;
+            case "notify-added", "notify-removed" -> Feather.BELL;
             case "rotation-done", "repair-done" -> Feather.CHECK;
             case "rollback-started", "rotation-rolled-back", "token-restored" -> Feather.ROTATE_CCW;
             case "token-created" -> Feather.PLUS;
@@ -115,5 +139,14 @@ public final class ActivityController extends PageView {
             case "watch-added", "watch-removed" -> Feather.FILE_TEXT;
             default -> action.startsWith("cluster") ? Feather.SERVER : Feather.LOCK;
         };
+    }
+
+    private void askForTicket(String id) {
+        Form form = new Form(desk);
+        TextField ticket = form.text("activity.ticket.text");
+        form.open(Texts.get("activity.ticket.title", id), "connect.save", () -> {
+            String typed = Form.required(ticket);
+            form.save(() -> session.workspace.addTicket(id, typed));
+        });
     }
 }

@@ -1,8 +1,8 @@
 package dev.keyturn.ui.authorities;
 
 import dev.keyturn.app.certificates.SigningAuthorities;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.cert.authority.Authority;
 import dev.keyturn.pki.file.CertificateFile;
 import dev.keyturn.ui.common.Browse;

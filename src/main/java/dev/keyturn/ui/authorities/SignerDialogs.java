@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.app.certificates.SigningAuthorities;
 import dev.keyturn.base.Durations;
-import dev.keyturn.base.InputFiles;
-import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.file.InputFiles;
+import dev.keyturn.base.file.OutputFolder;
 import dev.keyturn.cert.authority.Authority;
 import dev.keyturn.cert.authority.CertificateOrder;
 import dev.keyturn.pki.x509.HostNames;

@@ -1,7 +1,7 @@
 package dev.keyturn.ui.banner;
 
 import atlantafx.base.theme.Styles;
-import dev.keyturn.app.DueExpiry;
+import dev.keyturn.app.certificates.DueExpiry;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cert.inventory.Finding;
 import dev.keyturn.cert.inventory.InventoryItem;

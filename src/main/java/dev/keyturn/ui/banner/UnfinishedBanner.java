@@ -58,6 +58,7 @@ public final class UnfinishedBanner extends Banner {
     /** One that stopped with a token deleted comes first, and one that is running last. */
     private Optional<FollowedProcedure> first() {
         return desk.session().unfinished().stream()
+                .filter(each -> !each.isWaiting())
                 .max(Comparator.comparing(FollowedProcedure::needsAttention)
                         .thenComparing(FollowedProcedure::isExposed));
     }

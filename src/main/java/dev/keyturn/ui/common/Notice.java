@@ -1,5 +1,6 @@
 package dev.keyturn.ui.common;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.PlainText;
@@ -8,6 +9,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import javafx.scene.AccessibleRole;
 import javafx.scene.Node;
+import javafx.scene.control.ContentDisplay;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.VBox;
@@ -63,6 +65,14 @@ public final class Notice extends HBox {
 
     public void show(KeyturnException failure, Node... more) {
         show(Tone.DANGER, Texts.sentence(failure.getMessage()), Texts.sentence(failure.hint()), more);
+        explain(failure.code());
+    }
+
+    /** Adds a link to the code's entry in the manual, beside the message that it shows. */
+    public void explain(ErrorCode code) {
+        CodeLink link = new CodeLink(code, (VBox) getChildren().get(1));
+        link.setContentDisplay(ContentDisplay.GRAPHIC_ONLY);
+        getChildren().add(link);
     }
 
     /** Lists a rotation's warnings, and what it could not check. */
@@ -79,7 +89,8 @@ public final class Notice extends HBox {
     /** Lists what was not checked, each reason once. */
     public void showUnchecked(List<NotChecked> unchecked) {
         List<String> lines = NotChecked.summarised(unchecked).stream()
-                .map(each -> PlainText.line(each.source()) + ". " + Texts.sentence(each.message()))
+                .map(each ->
+                        PlainText.line(HolderPhrases.within(each.source())) + ". " + Texts.sentence(each.message()))
                 .toList();
         showLines(lines, line -> Texts.get("unchecked", line), Texts.get("unchecked.several"));
     }

@@ -43,6 +43,7 @@ public final class Placeholder extends VBox {
         actions.getChildren().addAll(remedies);
         actions.setAlignment(Pos.CENTER);
         empty(Feather.ALERT_TRIANGLE, Texts.sentence(failure.getMessage()), Texts.sentence(failure.hint()), actions);
+        getChildren().add(new CodeLink(failure.code(), this));
         tint(Tone.DANGER);
     }
 

@@ -27,9 +27,9 @@ public final class Texts {
         return get(prefix + "." + constant.name().toLowerCase(Locale.ROOT));
     }
 
-    /** Turns a message for the terminal into a sentence, with no flags, and with a capital unless it starts with a name. */
+    /** Turns a message for the terminal into a sentence, with no flags or holders' syntax, and with a capital unless it starts with a name. */
     public static String sentence(String message) {
-        String text = PlainText.line(FLAG.matcher(message).replaceAll(""));
+        String text = PlainText.line(HolderPhrases.within(FLAG.matcher(message).replaceAll("")));
         if (text.isEmpty()) {
             return text;
         }

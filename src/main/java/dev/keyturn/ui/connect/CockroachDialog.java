@@ -71,7 +71,8 @@ public final class CockroachDialog extends ConnectionDialog<SavedCockroach> {
         save(read(), cluster -> session.workspace.clusters().save(cluster, editing == null, cancellation), saved -> {});
     }
 
-    private Supplier<SavedCockroach> read() {
+    @Override
+    Supplier<SavedCockroach> read() {
         Supplier<CockroachForm> shared = readShared(name -> new CockroachForm(name, editing));
         Login way = login.getValue();
         String who = user.getText();

@@ -3,10 +3,11 @@ package dev.keyturn.ui.connect;
 import static java.util.Objects.requireNonNullElse;
 
 import atlantafx.base.theme.Styles;
-import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.cluster.saved.Cluster;
 import dev.keyturn.cluster.saved.ConnectionForm;
 import dev.keyturn.host.SshConfig;
@@ -20,6 +21,8 @@ import dev.keyturn.ui.session.TestableDialog;
 import dev.keyturn.ui.session.ViewContext;
 import java.security.cert.X509Certificate;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -27,12 +30,15 @@ import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.MenuButton;
 import javafx.scene.control.TextField;
+import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.Ikon;
 
 /** Adds a cluster or edits one, with a test that names what is wrong. A subclass adds the fields of one kind. */
 public abstract class ConnectionDialog<C extends Cluster> extends TestableDialog {
     private static final int MOST_BASTIONS = 200;
+    private static final Set<ErrorCode> OUTAGES =
+            Set.of(ErrorCode.CERTIFICATE_EXPIRED, ErrorCode.UNREACHABLE, ErrorCode.CONSUL_ERROR, ErrorCode.NOT_JOINED);
 
     /** This is null while a new cluster is added. */
     final @Nullable C editing;
@@ -45,7 +51,10 @@ public abstract class ConnectionDialog<C extends Cluster> extends TestableDialog
     final TextField addresses = Views.withId("addresses", server.text("connect.addresses"));
     final CaField caFile = Views.withId("caFile", trust.add("connect.ca", new CaField()));
     final TextField serverName = tls.text("connect.server");
-    private final TextField via = route.text("connect.via");
+    private final TextField via = Views.withId("via", route.text("connect.via"));
+
+    private final TextField offlineNodes =
+            Views.withId("offline-nodes", Views.growing(Views.prompted("connect.offline.nodes", new TextField())));
 
     /** The title and the prompts that differ between the kinds are under the prefix. */
     ConnectionDialog(ViewContext desk, String prefix, @Nullable C editing) {
@@ -133,8 +142,34 @@ public abstract class ConnectionDialog<C extends Cluster> extends TestableDialog
     }
 
     void show(KeyturnException failure) {
-        caFile.offer(failure, this::test)
-                .ifPresentOrElse(offer -> result.show(failure, offer), () -> result.show(failure));
+        Optional<Node> offer = caFile.offer(failure, this::test).map(Node.class::cast);
+        offer.or(() -> offerOffline(failure))
+                .ifPresentOrElse(next -> result.show(failure, next), () -> result.show(failure));
+    }
+
+    /** Takes the fields' text now. The supplier reads their files, so it runs off the FX thread. */
+    abstract Supplier<C> read();
+
+    /** A cluster that is down can be saved all the same, with the nodes that are to be mended. */
+    private Optional<Node> offerOffline(KeyturnException failure) {
+        Runnable saving = () -> {
+            List<String> nodes = List.of(offlineNodes.getText());
+            save(
+                    read(),
+                    cluster -> session.workspace.clusters().saveOffline(cluster, editing == null, nodes),
+                    saved -> {});
+        };
+        return Optional.of(failure)
+                .filter(each -> OUTAGES.contains(each.code())
+                        || (each.code() == ErrorCode.BAD_INPUT
+                                && !offlineNodes.getText().isBlank()))
+                .map(each -> new VBox(
+                        6,
+                        Views.paragraph(Texts.get("connect.offline.text")),
+                        Views.row(
+                                8,
+                                offlineNodes,
+                                Views.unshrinkable(Views.button(Texts.get("connect.offline"), saving, Styles.SMALL)))));
     }
 
     static List<String> lines(List<NotChecked> problems) {

@@ -155,7 +155,8 @@ public final class ConsulDialog extends ConnectionDialog<SavedConsul> {
     }
 
     /** When a saved cluster is edited, a blank token, CA file or client certificate means that the saved one stays. */
-    private Supplier<SavedConsul> read() {
+    @Override
+    Supplier<SavedConsul> read() {
         List<Secret> passwords = Form.passwords(keyPassword);
         Supplier<ConsulForm> shared = readShared(name -> new ConsulForm(name, editing).passwords(passwords));
         String port = agentPort.getText();

@@ -116,4 +116,11 @@ public final class HolderEditor extends HBox {
                 .toList();
         NodeFileBrowser.open(desk, patterns, place.getText().strip(), place::setText);
     }
+
+    void offerOnly(List<Holder.Kind> kinds) {
+        if (!kinds.contains(kind.getValue())) {
+            kind.setValue(kinds.get(0));
+        }
+        kind.getItems().retainAll(kinds);
+    }
 }

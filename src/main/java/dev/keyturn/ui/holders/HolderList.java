@@ -16,10 +16,15 @@ public final class HolderList extends VBox {
     private final ChosenList<Holder> chosen = new ChosenList<>(HolderWords::of);
     private final HolderEditor editor;
 
-    /** The form shows what is wrong with a holder. */
     public HolderList(ViewContext desk, Form form, List<Holder> first) {
+        this(desk, form, first, Holder.Kind.offered());
+    }
+
+    /** Only these kinds are offered. The form shows what is wrong with a holder. */
+    public HolderList(ViewContext desk, Form form, List<Holder> first, List<Holder.Kind> kinds) {
         super(10);
         editor = new HolderEditor(desk);
+        editor.offerOnly(kinds);
         first.forEach(chosen::add);
         Button add = Views.button(Texts.get("wizard.add"), () -> form.attempt(this::addTyped));
         add.setId("add");

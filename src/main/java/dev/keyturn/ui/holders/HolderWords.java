@@ -1,26 +1,27 @@
 package dev.keyturn.ui.holders;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.saved.NodePattern;
-import dev.keyturn.procedure.Status;
+import dev.keyturn.gossip.GossipPlan;
+import dev.keyturn.procedure.model.Plan;
+import dev.keyturn.procedure.model.Status;
+import dev.keyturn.token.edit.EditPlan;
 import dev.keyturn.token.holder.AgentHolder;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.token.journal.Delivery;
 import dev.keyturn.token.journal.Rotation;
+import dev.keyturn.token.journal.RotationOptions;
+import dev.keyturn.token.plan.BatchPlan;
+import dev.keyturn.token.plan.ResumePlan;
+import dev.keyturn.token.plan.TokenPlan;
+import dev.keyturn.ui.common.HolderPhrases;
 import dev.keyturn.ui.common.Texts;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -32,31 +33,42 @@ public final class HolderWords {
 
     /** Returns what it is, and on which nodes. */
     public static String of(Holder holder) {
-        return on(holder, what(holder, holder.argument()));
+        return HolderPhrases.on(holder, what(holder, holder.argument()));
     }
 
-    /** Returns a message for the terminal as a sentence, with plain words in place of these holders' syntax. */
-    public static String sentence(String message, Collection<Holder> holders) {
-        return Texts.sentence(within(message, holders));
-    }
-
-    public static String within(String text, Collection<Holder> holders) {
-        // The longest goes first, since one holder may be the beginning of another.
-        Map<String, Holder> named = new TreeMap<>(Comparator.<String>reverseOrder());
-        holders.stream()
-                .filter(each -> !each.equals(Holder.KEYTURN) && text.contains(each.toString()))
-                .forEach(each -> named.put(each.toString(), each));
-        if (named.isEmpty()) {
-            return text;
+    /** Returns the holders of which a plan's messages may speak. */
+    public static List<Holder> knownTo(Plan plan) {
+        List<Holder> holders = new ArrayList<>();
+        plan.blockers().forEach(blocker -> blocker.holders().forEach(each -> holders.add(Holder.parse(each))));
+        if (plan instanceof TokenPlan made) {
+            holders.addAll(namedIn(made.deliveries(), made.terms()));
+        } else if (plan instanceof ResumePlan made) {
+            holders.addAll(namedIn(made.deliveries(), made.terms()));
+            holders.addAll(made.undecided());
+        } else if (plan instanceof BatchPlan batch) {
+            Optional.ofNullable(batch.request().holders()).ifPresent(holders::addAll);
+            batch.plans().forEach(each -> holders.addAll(knownTo(each)));
+        } else if (plan instanceof EditPlan edit) {
+            Stream.of(
+                            edit.request().added(),
+                            edit.request().removed(),
+                            edit.request().madePrivate())
+                    .forEach(holders::addAll);
+        } else if (plan instanceof GossipPlan gossip) {
+            holders.addAll(gossip.request().holders());
         }
-        String any = named.keySet().stream()
-                .map(Pattern::quote)
-                .collect(Collectors.joining("|", "(", ")(?![\\w/-]|[:.]\\w)"));
-        return Pattern.compile(any)
-                .matcher(text)
-                .replaceAll(found -> Matcher.quoteReplacement(phrase(requireNonNull(named.get(found.group())))));
+        return holders;
     }
 
+    private static List<Holder> namedIn(List<Delivery> deliveries, RotationOptions terms) {
+        return Stream.of(
+                        deliveries.stream().map(Delivery::holder).toList(),
+                        terms.holders(),
+                        terms.dismissed(),
+                        terms.oldNote().holders())
+                .flatMap(List::stream)
+                .toList();
+    }
     /** Returns the holders of which a procedure's messages may speak. */
     public static List<Holder> knownTo(Status status) {
         List<Holder> holders = new ArrayList<>();
@@ -64,9 +76,7 @@ public final class HolderWords {
                 Stream.concat(Stream.of(status), status.members().stream()).toList()) {
             Optional.ofNullable(source.pause()).ifPresent(pause -> holders.addAll(pause.missed()));
             if (source.journal() instanceof Rotation rotation) {
-                rotation.deliveries().forEach(each -> holders.add(each.holder()));
-                holders.addAll(rotation.terms().holders());
-                holders.addAll(rotation.terms().dismissed());
+                holders.addAll(namedIn(rotation.deliveries(), rotation.terms()));
             }
         }
         return holders;
@@ -86,20 +96,6 @@ public final class HolderWords {
                         + (places.size() > MOST_PLACES
                                 ? " " + Texts.get("item.more", places.size() - MOST_PLACES)
                                 : "");
-    }
-
-    private static String phrase(Holder holder) {
-        return on(
-                holder,
-                Texts.get(
-                        "phrase." + holder.kind().word(),
-                        holder instanceof AgentHolder ? holder.argument().replace('_', ' ') : holder.argument()));
-    }
-
-    private static String on(Holder holder, String what) {
-        return holder.nodes().isEmpty()
-                ? what
-                : Texts.get("picture.on", what, Texts.few(holder.nodes(), NodePattern::text));
     }
 
     public static String ofTokens(List<ListedToken> tokens) {

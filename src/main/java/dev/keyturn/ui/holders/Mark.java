@@ -1,7 +1,7 @@
 package dev.keyturn.ui.holders;
 
 import dev.keyturn.base.Result;
-import dev.keyturn.procedure.Pause;
+import dev.keyturn.procedure.model.Pause;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.holder.ProcessHolder;
 import dev.keyturn.token.inventory.ListedToken;

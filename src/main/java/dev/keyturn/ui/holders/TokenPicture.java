@@ -2,6 +2,7 @@ package dev.keyturn.ui.holders;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.keyturn.base.PlainText;
 import dev.keyturn.consul.acl.AclToken;
 import dev.keyturn.consul.acl.Grant;
 import dev.keyturn.host.Hosts;
@@ -29,12 +30,12 @@ import javafx.scene.layout.Pane;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 import javafx.scene.shape.Line;
-import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.feather.Feather;
 
-/** Draws a token with its grants on the left, and its holders on the right. Like nodes fold into one card. */
+/** Draws a token with its grants, or the tokens of a batch, on the left, and its holders on the right. Like nodes fold into one card. */
 public final class TokenPicture extends HBox {
     private static final int CARDS_AT_FIRST = 12;
+    private static final int MOST_TOKENS = 6;
     private static final double LINK_HEIGHT = 19.5;
     private static final double LINK_WIDTH = 32;
 
@@ -44,7 +45,7 @@ public final class TokenPicture extends HBox {
     private final Pane links = new Pane();
     private final VBox holders = Views.growing(new VBox(8));
     private final Set<String> apart = new HashSet<>();
-    private @Nullable AclToken subject;
+    private List<AclToken> subjects = List.of();
     private Map<Holder, Mark> marks = Map.of();
     private Node whenEmpty = new Region();
     private int mostCards = CARDS_AT_FIRST;
@@ -75,12 +76,17 @@ public final class TokenPicture extends HBox {
 
     /** It is drawn again only if something has changed, so that the keyboard stays where it is. */
     public void show(AclToken shown, Map<Holder, Mark> shownMarks, Node empty) {
-        boolean same = shown.equals(subject) && shownMarks.equals(marks) && !marks.isEmpty();
-        if (subject == null || !subject.accessor().equals(shown.accessor())) {
+        show(List.of(shown), shownMarks, empty);
+    }
+
+    public void show(List<AclToken> shown, Map<Holder, Mark> shownMarks, Node empty) {
+        boolean same = shown.equals(subjects) && shownMarks.equals(marks) && !marks.isEmpty();
+        if (subjects.isEmpty()
+                || !subjects.get(0).accessor().equals(shown.get(0).accessor())) {
             apart.clear();
             mostCards = CARDS_AT_FIRST;
         }
-        subject = shown;
+        subjects = shown;
         marks = new LinkedHashMap<>(shownMarks);
         whenEmpty = empty;
         if (!same) {
@@ -89,11 +95,15 @@ public final class TokenPicture extends HBox {
     }
 
     public void redraw() {
-        if (subject == null) {
+        if (subjects.isEmpty()) {
             return;
         }
         boolean focused = Keyboard.isWithin(this);
-        drawToken(subject);
+        if (subjects.size() == 1) {
+            drawToken(subjects.get(0));
+        } else {
+            drawBatch();
+        }
         List<HolderGroup> groups = new ArrayList<>(HolderGroup.fold(marks.keySet(), this::stateOf, apart));
         groups.sort(Comparator.comparing(group ->
                 group.lines().stream().noneMatch(line -> markOf(line.first()).tone() == Tone.DANGER)));
@@ -143,6 +153,17 @@ public final class TokenPicture extends HBox {
             grants.getChildren().add(Views.paragraph(Texts.get("token.rules.none"), "muted"));
         }
         token.getChildren().setAll(HolderCards.header(Feather.KEY, Texts.get("picture.token")), grants);
+    }
+
+    private void drawBatch() {
+        VBox titles = Views.styled(new VBox(7), "card-body");
+        subjects.stream()
+                .limit(MOST_TOKENS)
+                .forEach(each -> titles.getChildren().add(Views.paragraph(Texts.heading(each.title()))));
+        if (subjects.size() > MOST_TOKENS) {
+            titles.getChildren().add(Views.paragraph(Texts.get("item.more", subjects.size() - MOST_TOKENS), "muted"));
+        }
+        token.getChildren().setAll(HolderCards.header(Feather.KEY, PlainText.count(subjects.size(), "token")), titles);
     }
 
     private void showApart(List<String> nodes) {

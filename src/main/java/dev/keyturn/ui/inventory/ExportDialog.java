@@ -2,8 +2,8 @@ package dev.keyturn.ui.inventory;
 
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.cert.inventory.Inventory;
 import dev.keyturn.cert.inventory.export.ExportFormat;
 import dev.keyturn.ui.common.BackgroundTask;

@@ -7,7 +7,7 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.cert.inventory.ExpiryThresholds;
 import dev.keyturn.cert.inventory.Inventory;
 import dev.keyturn.cert.inventory.scan.ScanContext;
-import dev.keyturn.cert.renewal.CertStatus;
+import dev.keyturn.cert.journal.CertStatus;
 import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.Session;
@@ -54,7 +54,8 @@ public final class InventoryModel {
                 },
                 inventory,
                 session.cluster);
-        Stream.of(session.clusters, session.hosts, session.watched).forEach(source -> source.subscribe(this::reload));
+        Stream.of(session.clusters, session.hosts, session.watched, session.signed)
+                .forEach(source -> source.subscribe(this::reload));
         // What the nodes serve has changed by the time that a renewal or a rollover comes to rest.
         session.procedures
                 .map(all -> all.stream()
@@ -83,7 +84,9 @@ public final class InventoryModel {
     }
 
     public boolean hasSources() {
-        return !session.clusterNames().isEmpty() || !session.watched.get().all().isEmpty();
+        return !session.clusterNames().isEmpty()
+                || !session.watched.get().all().isEmpty()
+                || !session.signed.get().isEmpty();
     }
 
     public void scan() {

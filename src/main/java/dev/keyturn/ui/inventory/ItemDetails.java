@@ -4,11 +4,13 @@ import static java.util.stream.Collectors.joining;
 
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.cert.authority.SignedCertificates;
 import dev.keyturn.cert.inventory.Finding;
 import dev.keyturn.cert.inventory.Inventory;
 import dev.keyturn.cert.inventory.InventoryItem;
 import dev.keyturn.cert.inventory.Sighting;
 import dev.keyturn.cert.inventory.export.ExportFormat;
+import dev.keyturn.cert.journal.CertRotation;
 import dev.keyturn.pki.x509.Cert;
 import dev.keyturn.pki.x509.CertDetails;
 import dev.keyturn.ui.common.Dialogs;
@@ -113,12 +115,13 @@ public final class ItemDetails extends VBox {
     /** Returns what can be done with the item, the remedy for its findings first. */
     private List<Button> buttons() {
         List<Button> buttons = new ArrayList<>();
-        (item.kind() == InventoryItem.Kind.AUTHORITY ? rollover() : renewal()).ifPresent(remedy -> {
-            if (item.isPressing()) {
-                remedy.getStyleClass().add(Styles.ACCENT);
-            }
-            buttons.add(remedy);
-        });
+        (item.kind() == InventoryItem.Kind.AUTHORITY
+                        ? Stream.concat(caRenewal().stream(), rollover().stream())
+                        : renewal().stream())
+                .forEach(buttons::add);
+        buttons.stream()
+                .limit(item.isPressing() ? 1 : 0)
+                .forEach(remedy -> remedy.getStyleClass().add(Styles.ACCENT));
         item.sightings().stream()
                 .filter(each -> !each.node().isEmpty()
                         && item.kind() != InventoryItem.Kind.AUTHORITY
@@ -131,6 +134,12 @@ public final class ItemDetails extends VBox {
             buttons.add(SecretClipboard.button("item.copy", Feather.COPY, cert::pem, "row-action"));
             buttons.add(Views.button(Texts.get("item.save"), save, "row-action"));
         });
+        if (item.kind() == InventoryItem.Kind.CERTIFICATE
+                && item.sightings().stream().allMatch(each -> each.place().startsWith(SignedCertificates.LABEL))) {
+            buttons.add(leaving(
+                    "item.unwatch",
+                    () -> desk.change(() -> desk.workspace().expiries().unwatch(List.of(item.id())), () -> {})));
+        }
         if (isUntrustedRootOutsideClusters()) {
             buttons.add(leaving("item.trust", this::trust));
         }
@@ -141,6 +150,14 @@ public final class ItemDetails extends VBox {
         return buttons;
     }
 
+    /** Offers new dates for a root in the nodes' files, if its end is all that is wrong with it. */
+    private Optional<Button> caRenewal() {
+        return ClusterCa.of(item, inventory, desk.session())
+                .filter(ca -> ca.kind() == CertRotation.Kind.CA
+                        && item.isSelfIssued()
+                        && item.worst().filter(Finding::isAboutTheEnd).isPresent())
+                .map(ca -> leaving("cert.ca.renew", () -> desk.navigation().renewCa(ca.cluster())));
+    }
     /** Offers a rollover for a CA that nodes trust and that has a finding. */
     private Optional<Button> rollover() {
         return ClusterCa.of(item, inventory, desk.session())

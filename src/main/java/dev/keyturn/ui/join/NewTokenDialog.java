@@ -5,6 +5,7 @@ import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Durations;
 import dev.keyturn.join.listener.JoinTokens;
 import dev.keyturn.join.setup.CockroachJoinTarget;
+import dev.keyturn.join.setup.ConsulJoinTarget;
 import dev.keyturn.join.token.JoinRequest;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.ui.common.BackgroundTask;
@@ -18,7 +19,9 @@ import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import javafx.scene.Node;
 import javafx.scene.control.Button;
+import javafx.scene.control.CheckBox;
 import javafx.scene.control.TextField;
 import javafx.scene.layout.HBox;
 import org.kordamp.ikonli.feather.Feather;
@@ -32,6 +35,7 @@ final class NewTokenDialog extends Form {
     private final TextField hosts = text("join.form.hosts");
     private final TextField shared = text("join.form.shared");
     private final TextField node = text("join.form.node");
+    private final CheckBox server = Views.withId("join-server", tickBox("join.form.server"));
     private final TextField peers = text("join.form.peers");
     private final TextField address = text("join.form.address");
     private final TextField ttl = text("join.form.ttl", Durations.format(JoinRequest.USUAL_TTL));
@@ -55,11 +59,15 @@ final class NewTokenDialog extends Form {
             result.clear();
             desk.navigation().importAuthority();
         };
-        add(
-                cockroach
-                        ? Notice.of(Tone.WARNING, CockroachJoinTarget.FULL_CONTROL, "")
-                        : Views.paragraph(Texts.get("join.form.consul"), "muted"),
-                new HBox(8, copy, Views.button(Texts.get("signers.import"), importAuthority, "row-action")));
+        Node right = Notice.of(
+                Tone.WARNING, cockroach ? CockroachJoinTarget.FULL_CONTROL : ConsulJoinTarget.FULL_CONTROL, "");
+        Node modest = Views.paragraph(Texts.get("join.form.consul"), "muted");
+        Views.show(server, !cockroach);
+        server.selectedProperty().subscribe(ticked -> {
+            Views.show(right, cockroach || ticked);
+            Views.show(modest, !cockroach && !ticked);
+        });
+        add(right, modest, new HBox(8, copy, Views.button(Texts.get("signers.import"), importAuthority, "row-action")));
         open(Texts.get("join.form.title", cluster), "join.form.action", () -> {
             JoinRequest request = request();
             send(() -> joins.tokens().create(cluster, request, cancellation), done);
@@ -87,6 +95,7 @@ final class NewTokenDialog extends Form {
                 required(address),
                 Durations.parse(required(ttl)),
                 duration(lifetime),
-                List.of(value(peers)));
+                List.of(value(peers)),
+                server.isSelected());
     }
 }

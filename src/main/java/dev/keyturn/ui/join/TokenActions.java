@@ -2,9 +2,9 @@ package dev.keyturn.ui.join;
 
 import atlantafx.base.theme.Styles;
 import dev.keyturn.app.certificates.Joins;
-import dev.keyturn.base.InputFiles;
-import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.base.file.InputFiles;
+import dev.keyturn.base.file.OutputFolder;
 import dev.keyturn.join.token.JoinRecord;
 import dev.keyturn.join.token.JoinScript;
 import dev.keyturn.pki.issue.CertificateRequest;

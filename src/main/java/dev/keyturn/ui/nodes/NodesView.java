@@ -1,6 +1,8 @@
 package dev.keyturn.ui.nodes;
 
+import dev.keyturn.app.clusters.Clusters;
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cert.inventory.InventoryItem;
@@ -46,7 +48,10 @@ public final class NodesView extends PageView {
         again.disableProperty().bind(surveying.running());
         setUpTable();
         details.setMinHeight(USE_PREF_SIZE);
-        getChildren().addAll(header(Page.NODES, Views.styled(search, "find"), again), results, details);
+        Button gossip = Views.button(Texts.get("nodes.gossip"), desk.navigation()::rotateGossipKey);
+        session.cluster.subscribe(
+                name -> Views.show(gossip, session.chosenConsul().isPresent()));
+        getChildren().addAll(header(Page.NODES, Views.styled(search, "find"), gossip, again), results, details);
         Views.onChange(this::refill, search.textProperty(), inventory.chosen);
         Runnable expire = () -> {
             stale = true;
@@ -183,7 +188,25 @@ public final class NodesView extends PageView {
             Button edit = Views.button(Texts.get("nodes.host.edit"), editAccess, "row-action");
             Button renew = Views.button(Texts.get("cert.renew"), () -> renew(row), "row-action");
             String name = PlainText.shorten(PlainText.line(row.node().name()), 50);
-            details.getChildren().setAll(Views.panelHeader(name, edit, renew), text);
+            details.getChildren().setAll(Views.panelHeader(name, edit, renew, theftButton(row.node())), text);
         }
+    }
+
+    private Button theftButton(NodeState node) {
+        Clusters clusters = session.workspace.clusters();
+        String cluster = shownCluster;
+        return node.unreachable() != null && node.unreachable().code() == ErrorCode.STOLEN_NODE_PRESENT
+                ? Views.button(
+                        Texts.get("nodes.replaced"),
+                        () -> surveying.start(
+                                () -> {
+                                    clusters.markReplaced(cluster, node.name());
+                                    return node;
+                                },
+                                any -> refresh(),
+                                failure -> results.state.failed(failure, this::refresh)),
+                        "row-action")
+                : Views.button(
+                        Texts.get("nodes.stolen"), () -> desk.navigation().lockOut(node.name()), "row-action");
     }
 }

@@ -1,19 +1,24 @@
 package dev.keyturn.ui.overview;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cert.inventory.Finding;
 import dev.keyturn.cert.inventory.Inventory;
 import dev.keyturn.cert.inventory.InventoryItem;
-import dev.keyturn.cert.inventory.ScanResult;
 import dev.keyturn.cert.inventory.view.ItemFilter;
+import dev.keyturn.cert.inventory.view.Outage;
 import dev.keyturn.ghost.GhostCounts;
-import dev.keyturn.procedure.Pause;
+import dev.keyturn.procedure.model.Pause;
+import dev.keyturn.schedule.saved.Schedule;
+import dev.keyturn.token.audit.AuditFinding;
 import dev.keyturn.token.audit.TokenAudit;
 import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.token.search.TokenMap;
+import dev.keyturn.ui.common.Concern;
+import dev.keyturn.ui.common.HolderPhrases;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.holders.HolderWords;
@@ -27,9 +32,7 @@ import dev.keyturn.ui.session.ViewContext;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Collectors;
 
 /** Gathers all that needs the administrator in the chosen cluster. */
@@ -61,15 +64,22 @@ final class Concerns {
             String title = Texts.heading(each.title());
             Pause pause = each.status().pause();
             all.add(new Concern(
-                    !each.needsAttention() ? Tone.INFO : each.isExposed() || pause == null ? Tone.DANGER : Tone.WARNING,
+                    !each.needsAttention()
+                            ? Tone.INFO
+                            : each.isExposed() || pause == null || pause.code() == ErrorCode.SUCCESSOR_UNDELIVERED
+                                    ? Tone.DANGER
+                                    : Tone.WARNING,
                     each.badge().getText(),
                     each.status().journal() instanceof Rotation ? Texts.get("overview.rotation", title) : title,
                     (each.cluster().equals(cluster) ? "" : each.cluster() + ". ")
-                            + (pause == null || !each.needsAttention()
-                                    ? ""
-                                    : Texts.sentence(PlainText.shorten(
-                                            HolderWords.within(pause.message(), HolderWords.knownTo(each.status())),
-                                            200))),
+                            + (each.isWaiting()
+                                    ? each.status().interruption().text()
+                                    : pause == null || !each.needsAttention()
+                                            ? ""
+                                            : Texts.sentence(PlainText.shorten(
+                                                    HolderPhrases.within(
+                                                            pause.message(), HolderWords.knownTo(each.status())),
+                                                    200))),
                     Texts.get("unfinished.action"),
                     () -> go.show(each.cluster(), Page.ROTATIONS, each.id())));
         }
@@ -99,24 +109,37 @@ final class Concerns {
             long places = gaps.stream().map(NotChecked::source).distinct().count();
             NotChecked first = NotChecked.summarised(gaps).get(0);
             String text = PlainText.line(first.source()) + ". " + Texts.sentence(first.message());
-            addGap(Texts.get("overview.gaps", PlainText.count(places, "place")), text);
+            String title = Texts.get("overview.gaps", PlainText.count(places, "place"));
+            boolean noAccess = session.hosts.get().of(cluster).isEmpty();
+            add(
+                    Tone.WARNING,
+                    "overview.unchecked",
+                    title,
+                    text,
+                    noAccess ? "setup.reach.action" : "overview.rescan",
+                    noAccess ? go::addHostAccess : go::scanTokens);
         }
         if (!facts.exposed().isEmpty()) {
             String title = Texts.get(
                     "overview.exposed.title", PlainText.count(facts.exposed().size(), "place"));
             String text = Texts.few(facts.exposed(), entry -> HolderWords.of(entry.holder()));
-            addAudited(Tone.WARNING, "overview.exposed", title, text, "readable-by-others");
+            addAudited(Tone.WARNING, "overview.exposed", title, text, AuditFinding.Code.READABLE_BY_OTHERS);
         }
         if (!map.stale().isEmpty()) {
             String title =
                     Texts.get("overview.stale", PlainText.count(map.stale().size(), "setting"));
             String text = Texts.few(map.stale(), each -> HolderWords.of(each.holder()));
-            addAudited(Tone.WARNING, "map.stale", title, text, "stale-holder");
+            addAudited(Tone.WARNING, "map.stale", title, text, AuditFinding.Code.STALE_HOLDER);
         }
         if (!facts.unheld().isEmpty()) {
             String key = gaps.isEmpty() ? "overview.unheld.title" : "overview.unheld.partly";
             String title = Texts.get(key, PlainText.count(facts.unheld().size(), "token"));
-            addAudited(Tone.INFO, "overview.unheld", title, HolderWords.ofTokens(facts.unheld()), "no-holder-found");
+            addAudited(
+                    Tone.INFO,
+                    "overview.unheld",
+                    title,
+                    HolderWords.ofTokens(facts.unheld()),
+                    AuditFinding.Code.NO_HOLDER_FOUND);
         }
     }
 
@@ -125,8 +148,8 @@ final class Concerns {
     }
 
     /** Its button shows the audit's findings that have the code. */
-    private void addAudited(Tone tone, String wordKey, String title, String text, String code) {
-        add(tone, wordKey, title, text, "overview.audit", () -> go.auditTokens(code));
+    private void addAudited(Tone tone, String wordKey, String title, String text, AuditFinding.Code code) {
+        add(tone, wordKey, title, text, "overview.audit", () -> go.auditTokens(Texts.of("audit", code)));
     }
     /** A batch by age passes over what is blocked, so it is taken wherever an age picks just the overdue tokens. */
     private void rotate(TokenFacts facts) {
@@ -170,7 +193,13 @@ final class Concerns {
         String count = PlainText.count(last.ghosts().size(), "ghost");
         String age = Texts.get("map.age", session.when(last.time()));
         if (!last.ghosts().isEmpty()) {
-            addScanned(Tone.DANGER, "overview.ghosts", Texts.get("overview.ghosts.found", count, cluster), age);
+            add(
+                    Tone.DANGER,
+                    "overview.ghosts",
+                    Texts.get("overview.ghosts.found", count, cluster),
+                    age,
+                    "overview.ghosts.show",
+                    () -> go.showGhosts(cluster));
         } else if (last.unchecked() > 0) {
             addScanned(Tone.WARNING, "overview.unchecked", Texts.get("overview.ghosts.partly", count, cluster), age);
         }
@@ -180,17 +209,31 @@ final class Concerns {
         add(tone, wordKey, title, text, "overview.scan", () -> go.scanForGhosts(cluster));
     }
 
-    void addCertificates(Inventory inventory) {
-        Map<List<Object>, List<InventoryItem>> alike = inventory.items().stream()
-                .filter(InventoryItem::isPressing)
-                .collect(Collectors.groupingBy(
-                        item -> List.of(
-                                item.kind(),
-                                item.worst().orElseThrow().code(),
-                                item.worst().orElseThrow().severity()),
-                        LinkedHashMap::new,
-                        Collectors.toList()));
-        for (List<InventoryItem> items : alike.values()) {
+    void addOutage(Outage outage) {
+        String when = session.when(outage.since());
+        String nodes = PlainText.line(PlainText.few(outage.nodes()));
+        if (outage.authority().isEmpty()) {
+            add(
+                    Tone.DANGER,
+                    "finding.expired",
+                    Texts.get(outage.nodes().size() == 1 ? "overview.outage.one" : "overview.outage.nodes", nodes),
+                    Texts.get("overview.outage.nodes.text", when),
+                    "overview.outage.renew",
+                    go::renewExpired);
+        } else {
+            add(
+                    Tone.DANGER,
+                    "finding.expired",
+                    Texts.get("overview.outage.ca", PlainText.line(outage.authority())),
+                    Texts.get("overview.outage.ca.text", when, nodes),
+                    "cert.ca.renew",
+                    () -> go.renewCa(cluster));
+        }
+    }
+
+    void addCertificates(CertificateFacts facts) {
+        Inventory inventory = facts.inventory();
+        for (List<InventoryItem> items : facts.pressing()) {
             Finding worst = items.get(0).worst().orElseThrow();
             Tone tone = ItemTexts.tone(worst.severity());
             String word = Texts.of("finding", worst.code());
@@ -218,29 +261,57 @@ final class Concerns {
     }
 
     /** The overview follows one cluster, and still tells where another has a critical certificate. */
-    void addOtherClusters(Inventory everything) {
-        for (ScanResult scan : everything.scans()) {
-            long critical = scan.scope().isEmpty() || scan.scope().equals(cluster)
-                    ? 0
-                    : scan.items().stream()
-                            .filter(item -> item.has(Finding.Severity.CRITICAL))
-                            .count();
-            if (critical > 0) {
-                add(
+    void addOtherClusters(CertificateFacts facts) {
+        facts.elsewhere()
+                .forEach((other, critical) -> add(
                         Tone.WARNING,
                         "overview.elsewhere",
-                        Texts.get(
-                                "overview.elsewhere.title",
-                                scan.scope(),
-                                PlainText.count(critical, "critical finding")),
+                        Texts.get("overview.elsewhere.title", other, PlainText.count(critical, "critical finding")),
                         Texts.get("overview.elsewhere.text"),
                         "overview.switch",
-                        () -> session.choose(scan.scope()));
-            }
-        }
+                        () -> session.choose(other)));
     }
 
     private void add(Tone tone, String wordKey, String title, String text, String actionKey, Runnable remedy) {
         all.add(new Concern(tone, Texts.get(wordKey), title, text, Texts.get(actionKey), remedy));
+    }
+
+    void addSchedules() {
+        Runnable show = () -> go.show(cluster, Page.SCHEDULES, "");
+        session.damage.get().stream()
+                .filter(each -> each.cluster().equals(cluster))
+                .forEach(each -> add(
+                        Tone.DANGER,
+                        "damage." + each.kind().word(),
+                        Texts.get("damage.title"),
+                        HolderPhrases.sentence(each.message(), each.holders()),
+                        "unfinished.action",
+                        show));
+        for (Schedule each : session.schedules.get()) {
+            Schedule.LastPass last = each.last();
+            // A pause has a row already.
+            if (each.cluster().equals(cluster)
+                    && last != null
+                    && each.needsAttention()
+                    && last.standing() != Schedule.Standing.PAUSED) {
+                add(
+                        Tone.WARNING,
+                        "standing." + last.standing().word(),
+                        Texts.get("overview.schedule", each.name()),
+                        Texts.sentence(PlainText.shorten(last.message(), 200)),
+                        "unfinished.action",
+                        show);
+            }
+        }
+        session.unsent.get().stream()
+                .filter(letter -> !letter.failure().isEmpty())
+                .findFirst()
+                .ifPresent(letter -> add(
+                        Tone.WARNING,
+                        "standing.failed",
+                        Texts.get("overview.unsent", letter.channel()),
+                        Texts.sentence(letter.failure()),
+                        "unfinished.action",
+                        show));
     }
 }

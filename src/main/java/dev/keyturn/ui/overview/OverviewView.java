@@ -3,12 +3,13 @@ package dev.keyturn.ui.overview;
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.cert.inventory.Finding;
 import dev.keyturn.cert.inventory.Inventory;
 import dev.keyturn.cert.inventory.InventoryItem;
 import dev.keyturn.cert.inventory.view.ItemFilter;
+import dev.keyturn.cert.inventory.view.Outage;
 import dev.keyturn.ghost.GhostCounts;
 import dev.keyturn.ui.common.BackgroundTask;
+import dev.keyturn.ui.common.Concern;
 import dev.keyturn.ui.common.Keyboard;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Texts;
@@ -39,17 +40,20 @@ import org.jspecify.annotations.Nullable;
 
 /** Shows whether the chosen cluster is safe, what needs the administrator today and, for a new one, what is left to set up. */
 public final class OverviewView extends PageView {
-    private static final int MOST_NEXT = 4;
 
     private final InventoryModel model;
     private final BackgroundTask asking = new BackgroundTask();
+    private final BackgroundTask judging = new BackgroundTask();
     private final VBox content = new VBox(14);
+    private final ReachTest reach;
+    private CertificateFacts certificates = CertificateFacts.NONE;
     private @Nullable TokenFacts tokens;
     private @Nullable KeyturnException unreadTokens;
 
     public OverviewView(ViewContext desk, InventoryModel model) {
         super(desk);
         this.model = model;
+        this.reach = new ReachTest(desk, this::refill);
         ScrollPane scrolling = Views.scrolling(content);
         setVgrow(scrolling, Priority.ALWAYS);
         // The scroll bar lies in the page's margin.
@@ -61,18 +65,24 @@ public final class OverviewView extends PageView {
         session.cluster.subscribe((before, now) -> {
             tokens = null;
             unreadTokens = null;
+            certificates = CertificateFacts.NONE;
         });
+        Views.onChange(this::judgeCertificates, model.inventory, session.cluster, session.minute);
+        judgeCertificates();
         Views.onChange(
                 this::refill,
-                model.chosen,
                 model.scanning(),
                 session.procedures,
+                session.schedules,
+                session.damage,
+                session.unsent,
                 session.ghosts,
                 session.hosts,
                 session.signers,
                 session.minute,
                 session.cluster,
                 sceneProperty());
+        Views.onChange(this::tryHostAccess, session.cluster, session.hosts, sceneProperty());
         Views.onChange(
                 this::askForTokens,
                 session.cluster,
@@ -86,6 +96,25 @@ public final class OverviewView extends PageView {
     public void refresh() {
         model.scan();
         askForTokens();
+        reach.run();
+    }
+
+    private void tryHostAccess() {
+        if (getScene() != null && session.chosenCluster().isPresent()) {
+            reach.runIfDue();
+        }
+    }
+
+    private void judgeCertificates() {
+        Inventory everything = model.inventory.get();
+        String cluster = session.cluster.get();
+        judging.startInTurn(
+                () -> CertificateFacts.of(everything, cluster, session.now()),
+                facts -> {
+                    certificates = facts;
+                    refill();
+                },
+                desk.dialogs()::report);
     }
 
     private void askForTokens() {
@@ -93,7 +122,7 @@ public final class OverviewView extends PageView {
         asking.cancel();
         if (getScene() != null && session.chosenConsul().isPresent()) {
             asking.start(
-                    () -> TokenFacts.read(session.workspace.tokens(), cluster, session.now()),
+                    () -> TokenFacts.read(session.workspace, cluster, session.now()),
                     facts -> show(facts, null),
                     failure -> show(null, failure));
         }
@@ -141,15 +170,14 @@ public final class OverviewView extends PageView {
     }
 
     private List<Node> parts() {
-        Inventory inventory = model.chosen.get();
+        Inventory inventory = certificates.inventory();
         boolean scanned = inventory.time().isPresent();
         List<Node> parts = new ArrayList<>();
-        parts.add(tiles(inventory, scanned));
-        List<Concern> concerns = concerns(inventory);
+        parts.add(tiles(scanned));
+        List<Concern> concerns = concerns();
         Node needs = panel(Texts.get("overview.needs"), concerns, scanned ? "overview.calm" : "overview.waiting");
-        List<Concern> setup = session.chosenCluster().isEmpty()
-                ? List.of()
-                : SetupChecklist.of(desk, tokens == null || tokens.map() != null, inventory);
+        List<Concern> setup =
+                session.chosenCluster().isEmpty() ? List.of() : SetupChecklist.of(desk, reach, tokens, inventory);
         // Only a cluster that has yet to be reached begins with its checklist.
         boolean fresh = session.hosts.get().of(session.cluster.get()).isEmpty()
                 && concerns.stream().noneMatch(each -> each.tone() == Tone.DANGER);
@@ -158,11 +186,8 @@ public final class OverviewView extends PageView {
             parts.add(fresh ? 1 : 2, panel(Texts.get("setup.title", desk.cluster()), setup, ""));
         }
         parts.add(Notice.ofUnchecked(inventory.unchecked()));
-        List<Concern> next = inventory.items().stream()
-                .filter(item -> !item.isPressing() && item.end().isAfter(session.now()) && item.stopsBy(item.end()))
-                .limit(MOST_NEXT)
-                .map(item -> next(inventory, item))
-                .toList();
+        List<Concern> next =
+                certificates.next().stream().map(item -> next(inventory, item)).toList();
         Runnable showAll = () -> desk.navigation().showExpiry(ItemFilter.Sort.ALL);
         Button timeline =
                 Views.button(Texts.get("overview.timeline"), showAll, Styles.FLAT, Styles.ACCENT, "row-action");
@@ -177,14 +202,20 @@ public final class OverviewView extends PageView {
         return parts;
     }
 
-    private List<Concern> concerns(Inventory inventory) {
+    private List<Concern> concerns() {
         Concerns concerns = new Concerns(desk);
+        Optional<Outage> outage = certificates.outage();
         concerns.addProcedures();
+        concerns.addSchedules();
+        outage.ifPresent(concerns::addOutage);
         Optional.ofNullable(tokens).ifPresent(concerns::addTokens);
-        Optional.ofNullable(unreadTokens).ifPresent(concerns::addUnreadTokens);
-        session.chosenConsul().ifPresent(any -> concerns.addGhosts());
-        concerns.addCertificates(inventory);
-        concerns.addOtherClusters(model.inventory.get());
+        // What cannot be read in an outage has that one cause.
+        if (outage.isEmpty() || tokens != null) {
+            Optional.ofNullable(unreadTokens).ifPresent(concerns::addUnreadTokens);
+            session.chosenConsul().ifPresent(any -> concerns.addGhosts());
+        }
+        concerns.addCertificates(certificates);
+        concerns.addOtherClusters(certificates);
         return concerns.sorted();
     }
 
@@ -201,7 +232,7 @@ public final class OverviewView extends PageView {
                 () -> ItemDetails.open(desk, inventory, item));
     }
 
-    private Node tiles(Inventory inventory, boolean scanned) {
+    private Node tiles(boolean scanned) {
         List<Node> tiles = new ArrayList<>();
         if (session.chosenConsul().isPresent()) {
             Optional<TokenFacts> facts = Optional.ofNullable(tokens);
@@ -212,19 +243,14 @@ public final class OverviewView extends PageView {
             tiles.add(tile("unheld", mapped.map(each -> each.unheld().size()), Tone.NEUTRAL));
             tiles.add(tile("ghosts", ghosts.map(last -> last.ghosts().size()), Tone.DANGER));
         }
-        Optional<Inventory> known = scanned ? Optional.of(inventory) : Optional.empty();
-        tiles.add(tile("critical", known.map(all -> all.count(Finding.Severity.CRITICAL)), Tone.DANGER));
-        tiles.add(tile("warnings", known.map(all -> all.count(Finding.Severity.WARNING)), Tone.WARNING));
+        Optional<CertificateFacts> known = scanned ? Optional.of(certificates) : Optional.empty();
+        tiles.add(tile("critical", known.map(CertificateFacts::critical), Tone.DANGER));
+        tiles.add(tile("warnings", known.map(CertificateFacts::warnings), Tone.WARNING));
         return new HBox(12, tiles.toArray(Node[]::new));
     }
 
     private static Node panel(String title, List<Concern> rows, String emptyKey, Node... actions) {
-        VBox panel = Views.styled(new VBox(Views.panelHeader(title, actions)), "panel");
-        rows.forEach(row -> panel.getChildren().add(row.draw()));
-        if (rows.isEmpty()) {
-            panel.getChildren().add(Views.paragraph(Texts.get(emptyKey), "muted", "panel-body"));
-        }
-        return panel;
+        return Concern.panel(title, rows.stream().map(Concern::draw).toList(), emptyKey, actions);
     }
 
     /** A figure that is not known is a dash, never a zero. */

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.procedure.Pause;
 import dev.keyturn.procedure.Procedures;
-import dev.keyturn.procedure.Resumption;
+import dev.keyturn.procedure.model.Pause;
+import dev.keyturn.procedure.model.Resumption;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.holder.ProcessHolder;
 import dev.keyturn.token.holder.RestartHolder;
@@ -18,19 +18,23 @@ import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.holders.HolderEditor;
 import dev.keyturn.ui.holders.HolderWords;
+import dev.keyturn.ui.holders.Mark;
+import dev.keyturn.ui.holders.TokenPicture;
 import dev.keyturn.ui.session.ViewContext;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import javafx.beans.property.BooleanProperty;
-import javafx.scene.control.CheckBox;
+import javafx.beans.binding.Bindings;
+import javafx.collections.FXCollections;
+import javafx.collections.ObservableSet;
+import javafx.collections.SetChangeListener;
+import javafx.scene.control.Button;
 import javafx.scene.control.ScrollPane;
-import javafx.scene.control.ToggleButton;
-import javafx.scene.layout.HBox;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 
@@ -42,8 +46,9 @@ final class AddHolderDialog {
     private final Rotation rotation;
     private final HolderEditor editor;
     private final Notice mistake = new Notice();
-    private final Map<Holder, BooleanProperty> served = new LinkedHashMap<>();
-    private final Map<Holder, BooleanProperty> dismissed = new LinkedHashMap<>();
+    private final Map<Holder, Mark> offered = new LinkedHashMap<>();
+    private final ObservableSet<Holder> served = FXCollections.observableSet(new LinkedHashSet<>());
+    private final ObservableSet<Holder> dismissed = FXCollections.observableSet(new LinkedHashSet<>());
 
     private Dialogs.Handle planDialog = () -> {};
 
@@ -61,15 +66,17 @@ final class AddHolderDialog {
         if (!deciding) {
             editCommands(missed);
         }
-        VBox rows = new VBox(8);
+
         // After a leak, nothing gets the new secret unless a person ticks it. Neither is anything restarted that the
         // last search has found.
         for (Holder holder : missed) {
-            boolean ticked = !revoked && !(holder instanceof RestartHolder || holder instanceof ProcessHolder);
-            rows.getChildren().add(row(holder, ticked, deciding));
+            offered.put(holder, Mark.danger(revoked ? "picture.revoked" : "picture.missed"));
+            if (!revoked && !(holder instanceof RestartHolder || holder instanceof ProcessHolder)) {
+                served.add(holder);
+            }
         }
-        ScrollPane list = Views.scrolling(rows);
-        list.setMaxHeight(240);
+        ScrollPane list = Views.scrolling(picture(deciding));
+        list.setMaxHeight(260);
         Views.show(list, !missed.isEmpty());
         String text = missed.isEmpty() ? "add.text" : revoked ? "add.text.revoked" : "add.text.named";
         VBox body = new VBox(12, Views.paragraph(Texts.get(text)), list, editor, mistake);
@@ -98,55 +105,47 @@ final class AddHolderDialog {
         }
     }
 
-    private Region row(Holder holder, boolean ticked, boolean dismissable) {
-        String name = HolderWords.of(holder);
-        CheckBox serve = new CheckBox(name);
-        serve.setMnemonicParsing(false);
-        serve.setWrapText(true);
-        serve.getStyleClass().add("serve-holder");
-        serve.setUserData(holder);
-        serve.setSelected(ticked);
-        serve.setDisable(holder instanceof ProcessHolder);
-        served.put(holder, serve.selectedProperty());
-        HBox row = Views.row(12, Views.growing(serve));
-        if (dismissable) {
-            ToggleButton dismiss = new ToggleButton(Texts.get("add.dismiss"));
-            dismiss.getStyleClass().addAll(Styles.SMALL, "dismiss-holder");
-            dismiss.setMinWidth(96);
-            dismiss.setAccessibleText(dismiss.getText() + " " + name);
-            dismiss.textProperty()
-                    .bind(dismiss.selectedProperty()
-                            .map(chosen -> Texts.get(chosen ? "add.dismiss.chosen" : "add.dismiss")));
-            dismiss.setOnAction(event -> {
-                serve.setSelected(false);
-                mistake.clear();
-            });
-            serve.setOnAction(event -> {
-                dismiss.setSelected(false);
-                mistake.clear();
-            });
-            dismissed.put(holder, dismiss.selectedProperty());
-            row.getChildren().add(dismiss);
-        }
-        return row;
+    private TokenPicture picture(boolean dismissable) {
+        TokenPicture picture = new TokenPicture(desk);
+        served.addListener((SetChangeListener<Holder>) change -> {
+            dismissed.remove(change.getElementAdded());
+            mistake.clear();
+        });
+        picture.tick(served, ProcessHolder.class::isInstance);
+        picture.offer(holders -> dismissable ? List.of(dismissButton(holders, picture)) : List.of());
+        picture.show(rotation.subject().token(), offered, new Region());
+        return picture;
+    }
+
+    private Button dismissButton(List<Holder> holders, TokenPicture picture) {
+        Runnable toggle = () -> {
+            if (!dismissed.removeAll(holders)) {
+                served.removeAll(holders);
+                dismissed.addAll(holders);
+            }
+            mistake.clear();
+            picture.redraw();
+        };
+        Button dismiss = Views.button("", toggle, "row-action", "dismiss-holder");
+        dismiss.textProperty()
+                .bind(Bindings.createStringBinding(
+                        () -> Texts.get(dismissed.containsAll(holders) ? "add.dismiss.chosen" : "add.dismiss"),
+                        dismissed));
+        dismiss.setAccessibleText(Texts.get("add.dismiss") + " " + Texts.few(holders, HolderWords::of));
+        return dismiss;
     }
 
     private Resumption chosen() {
-        List<Holder> added = new ArrayList<>(selected(served));
-        List<Holder> left = selected(dismissed);
-        if (!editor.isBlank() || served.isEmpty()) {
+        List<Holder> added = new ArrayList<>(
+                offered.keySet().stream().filter(served::contains).toList());
+        List<Holder> left = List.copyOf(dismissed);
+        if (!editor.isBlank() || offered.isEmpty()) {
             added.add(editor.holder());
         }
         if (added.isEmpty() && left.isEmpty()) {
             throw new BadInputException(Texts.get("add.nothing"), "");
         }
         return Resumption.choosing(added, left);
-    }
-
-    private static List<Holder> selected(Map<Holder, BooleanProperty> choices) {
-        return choices.keySet().stream()
-                .filter(each -> requireNonNull(choices.get(each)).get())
-                .toList();
     }
 
     /** It opens over the choice, so that Cancel leads back to that. */

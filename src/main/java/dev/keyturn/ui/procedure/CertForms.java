@@ -1,14 +1,15 @@
 package dev.keyturn.ui.procedure;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.keyturn.base.AtomicFiles;
-import dev.keyturn.base.InputFiles;
-import dev.keyturn.base.OutputFolder;
-import dev.keyturn.cert.renewal.CertRotation;
+import dev.keyturn.base.file.AtomicFiles;
+import dev.keyturn.base.file.InputFiles;
+import dev.keyturn.base.file.OutputFolder;
+import dev.keyturn.cert.journal.CertRequest;
+import dev.keyturn.cert.journal.CertRotation;
 import dev.keyturn.pki.file.CertificateFile;
-import dev.keyturn.procedure.Resumption;
+import dev.keyturn.procedure.model.Resumption;
+import dev.keyturn.procedure.model.Status;
 import dev.keyturn.ui.common.Browse;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Texts;
@@ -19,23 +20,30 @@ import dev.keyturn.ui.session.Form;
 import dev.keyturn.ui.session.ViewContext;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import javafx.scene.control.TextField;
 import org.jspecify.annotations.Nullable;
 
 /** The forms with which the administrator helps a renewal or a rollover on. */
 record CertForms(ViewContext desk, CertRotation rotation) {
-    /** Asks for what a pause needs to be told: nodes to leave out, a key's path, or a folder. */
-    void amend(Consumer<Resumption> resume) {
+    /** Asks for what a pause needs to be told: nodes to leave out and, for certificates, a key's path or a folder. */
+    static void amend(ViewContext desk, Status status, Consumer<Resumption> resume) {
+        Optional<CertRequest> request = Optional.ofNullable(
+                status.journal() instanceof CertRotation rotation && rotation.kind() != CertRotation.Kind.CONNECT
+                        ? rotation.request()
+                        : null);
         Form form = new Form(desk);
         TextField without = NodePicker.field(desk, form, "cert.without");
-        TextField key = form.text("cert.key", rotation.request().key());
-        TextField out =
-                form.path("cert.out", requireNonNullElse(rotation.request().out(), ""), Browse::folder);
-        key.setVisible(rotation.kind() == CertRotation.Kind.CA
-                && desk.session().chosenConsul().isPresent());
-        out.setVisible(rotation.kind() != CertRotation.Kind.CONNECT);
-        form.add(Views.paragraph(Texts.get("cert.amend.text"), "muted"));
+        TextField key = form.text("cert.key", request.map(CertRequest::key).orElse(""));
+        TextField out = form.path("cert.out", request.map(CertRequest::out).orElse(""), Browse::folder);
+        key.setVisible(
+                request.filter(each -> each.kind() == CertRotation.Kind.CA).isPresent()
+                        && desk.session().chosenConsul().isPresent());
+        out.setVisible(request.isPresent());
+        form.add(Views.paragraph(
+                Texts.get(status.journal() instanceof CertRotation ? "cert.amend.text" : "gossip.amend.text"),
+                "muted"));
         form.open(Texts.get("cert.amend.title"), "action.resume", () -> {
             Resumption.NodeChoices choices = new Resumption.NodeChoices(
                     Form.nodes(without),

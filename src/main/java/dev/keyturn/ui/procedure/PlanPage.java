@@ -6,14 +6,15 @@ import static java.util.Objects.requireNonNullElse;
 import dev.keyturn.base.Blocker;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.procedure.Plan;
-import dev.keyturn.procedure.Remedy;
+import dev.keyturn.procedure.model.Plan;
+import dev.keyturn.procedure.model.Remedy;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.holder.RestartHolder;
-import dev.keyturn.token.journal.Delivery;
 import dev.keyturn.token.plan.BatchPlan;
 import dev.keyturn.token.plan.TokenPlan;
 import dev.keyturn.ui.common.BackgroundTask;
+import dev.keyturn.ui.common.CodeLink;
+import dev.keyturn.ui.common.HolderPhrases;
 import dev.keyturn.ui.common.Keyboard;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Placeholder;
@@ -26,7 +27,6 @@ import dev.keyturn.ui.holders.Mark;
 import dev.keyturn.ui.holders.TokenPicture;
 import dev.keyturn.ui.session.Session;
 import dev.keyturn.ui.session.ViewContext;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -160,6 +160,7 @@ public final class PlanPage extends StackPane {
                                 .filter(blocker -> blocker.code() == each.getKey())
                                 .toList()));
         plan.set(accepted.isEmpty() ? made : made.accepting(accepted.keySet()));
+        List<Holder> holders = HolderWords.knownTo(made);
         Label summary = Views.growing(Views.paragraph(made.summary(), "plan-summary"));
         content.getChildren()
                 .add(Views.row(8, summary, Views.button(Texts.get("plan.again"), again, "row-action", "replan")));
@@ -168,25 +169,32 @@ public final class PlanPage extends StackPane {
                 .filter(each -> each.code() != ErrorCode.AGENT_TOKEN_AMBIGUOUS || !(made instanceof BatchPlan))
                 .collect(Collectors.groupingBy(Blocker::code, TreeMap::new, Collectors.toList()))
                 .values()
-                .forEach(alike -> content.getChildren().add(blocker(alike)));
+                .forEach(alike -> content.getChildren().add(blocker(alike, holders)));
         content.getChildren().addAll(request.details(made, again));
-        content.getChildren().add(Notice.ofUnchecked(made.notChecked()));
+        content.getChildren().add(Notice.ofUnchecked(HolderPhrases.within(made.notChecked(), holders)));
         if (made instanceof TokenPlan ofToken) {
-            content.getChildren().add(picture(ofToken));
+            content.getChildren().add(picture(List.of(ofToken)));
+        } else if (made instanceof BatchPlan batch && batch.hasWork()) {
+            content.getChildren().add(picture(batch.plans()));
         }
-        made.warnings().forEach(warning -> content.getChildren().add(Notice.warning(warning)));
+        made.warnings()
+                .forEach(warning -> content.getChildren().add(Notice.warning(HolderPhrases.within(warning, holders))));
         if (!made.steps().isEmpty()) {
             content.getChildren().add(steps(made));
         }
     }
 
-    private Node picture(TokenPlan made) {
+    private Node picture(List<? extends TokenPlan> plans) {
         Map<Holder, Mark> marks = new LinkedHashMap<>();
-
-        made.deliveries().forEach(each -> marks.put(each.holder(), Mark.planned()));
-        holdersLifting(made.blockers()).forEach(holder -> marks.put(holder, Mark.danger("picture.missed")));
+        for (TokenPlan made : plans) {
+            made.deliveries().forEach(each -> marks.put(each.holder(), Mark.planned()));
+            holdersLifting(made.blockers()).forEach(holder -> marks.put(holder, Mark.danger("picture.missed")));
+        }
         TokenPicture picture = new TokenPicture(desk);
-        picture.show(made.subject(), marks, Views.paragraph(Texts.get("picture.none"), "muted", "empty-card"));
+        picture.show(
+                plans.stream().map(TokenPlan::subject).toList(),
+                marks,
+                Views.paragraph(Texts.get("picture.none"), "muted", "empty-card"));
         return picture;
     }
 
@@ -199,22 +207,17 @@ public final class PlanPage extends StackPane {
         pane.setExpanded(!pictured && made.steps().size() <= MOST_UNFOLDED);
         pane.expandedProperty().subscribe(open -> {
             if (open && phases.getChildren().isEmpty()) {
+                List<Holder> holders = HolderWords.knownTo(made);
                 made.steps().stream()
                         .collect(Collectors.groupingBy(
                                 Plan.Step::phase,
                                 LinkedHashMap::new,
                                 Collectors.mapping(
-                                        step -> HolderWords.within(step.text(), holdersOf(made)), Collectors.toList())))
+                                        step -> HolderPhrases.within(step.text(), holders), Collectors.toList())))
                         .forEach((name, changes) -> phases.getChildren().add(phase(name, changes)));
             }
         });
         return pane;
-    }
-
-    private static List<Holder> holdersOf(Plan plan) {
-        return plan instanceof TokenPlan made
-                ? made.deliveries().stream().map(Delivery::holder).toList()
-                : List.of();
     }
 
     private static List<Holder> holdersLifting(List<Blocker> blockers) {
@@ -253,7 +256,13 @@ public final class PlanPage extends StackPane {
                                 replan.run();
                             }));
                 case CHANGE_REQUEST -> Optional.of(RemedyButtons.button(remedy, Texts.of("remedy", remedy), change));
-                default -> RemedyButtons.of(desk, remedy);
+                default ->
+                    RemedyButtons.of(
+                            desk,
+                            remedy,
+                            alike.stream()
+                                    .flatMap(each -> Stream.ofNullable(each.node()))
+                                    .toList());
             };
             button.ifPresent(buttons.getChildren()::add);
         }
@@ -263,20 +272,20 @@ public final class PlanPage extends StackPane {
     }
 
     /** There is one box for each code, since a code is accepted as a whole. */
-    private Notice blocker(List<Blocker> alike) {
+    private Notice blocker(List<Blocker> alike, List<Holder> holders) {
         Blocker first = alike.get(0);
-        List<Holder> holders = new ArrayList<>(holdersLifting(alike));
-        holders.addAll(holdersOf(requireNonNull(plan.get())));
-        String message = HolderWords.sentence(first.message(), holders);
-        String remedy = HolderWords.sentence(first.remedy(), holders);
-        VBox more = new VBox(4, Views.label(first.code().word(), "mono", "muted"), remedies(alike));
+
+        String message = HolderPhrases.sentence(first.message(), holders);
+        String remedy = HolderPhrases.sentence(first.remedy(), holders);
+        VBox more = new VBox(4);
+        more.getChildren().addAll(new CodeLink(first.code(), more), remedies(alike));
         // The picture shows where holders are missing, so of those one example is enough.
         List<String> others = alike.size() > 2
                         && alike.stream().noneMatch(each -> each.holders().isEmpty())
                 ? List.of(Texts.get("plan.alike", alike.size() - 1))
                 : alike.stream()
                         .skip(1)
-                        .map(each -> Texts.get("plan.also", HolderWords.sentence(each.message(), holders)))
+                        .map(each -> Texts.get("plan.also", HolderPhrases.sentence(each.message(), holders)))
                         .toList();
         if (!others.isEmpty()) {
             more.getChildren().add(0, Views.lines(others));
@@ -302,15 +311,17 @@ public final class PlanPage extends StackPane {
     /** A phase that has no icon of its own is a node. */
     private static Node phase(String phase, List<String> changes) {
         Ikon icon = switch (phase) {
-            case "issue", "step 1" -> Feather.PLUS_CIRCLE;
-            case "deliver" -> Feather.SEND;
+            case "issue", "step 1", "install" -> Feather.PLUS_CIRCLE;
+            case "deliver", "use" -> Feather.SEND;
+            case "nodes" -> Feather.SERVER;
+            case "wait" -> Feather.CLOCK;
             case "trial" -> Feather.EYE;
             case "dismiss" -> Feather.SLASH;
-            case "edit" -> Feather.EDIT_2;
-            case "step 2" -> Feather.SHIELD;
+            case "edit", "files" -> Feather.EDIT_2;
+            case "step 2", "CA" -> Feather.SHIELD;
             case "step 3" -> Feather.AWARD;
             case "step 4" -> Feather.USERS;
-            case "step 5" -> Feather.MINUS_CIRCLE;
+            case "step 5", "remove" -> Feather.MINUS_CIRCLE;
             default -> null;
         };
         Label name = Views.paragraph(

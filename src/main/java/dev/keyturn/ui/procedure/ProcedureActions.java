@@ -8,11 +8,11 @@ import dev.keyturn.base.BlockedException;
 import dev.keyturn.base.Blocker;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.cert.renewal.CertRotation;
-import dev.keyturn.procedure.OpenAction;
+import dev.keyturn.cert.journal.CertRotation;
 import dev.keyturn.procedure.Procedures;
-import dev.keyturn.procedure.Resumption;
-import dev.keyturn.procedure.Status;
+import dev.keyturn.procedure.model.OpenAction;
+import dev.keyturn.procedure.model.Resumption;
+import dev.keyturn.procedure.model.Status;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.ui.common.Notice;
@@ -70,11 +70,17 @@ record ProcedureActions(ViewContext desk, Notice outcome, Runnable beforeEach) {
         beforeEach.run();
         switch (action.type()) {
             case RESUME, CONSENT, ACCEPT -> ask(action.question(), () -> resume(status, action.resumption()));
+            case APPROVE ->
+                ask(
+                        action.question(),
+                        () -> desk.change(
+                                () -> desk.workspace().rotations().approve(status.id()),
+                                () -> resume(status, Resumption.AS_IT_IS)));
             case CONFIRM -> confirm(status, action);
             case ADD_HOLDER -> new AddHolderDialog(desk, (Rotation) status.journal()).open();
             case REVIEW -> status.pausedMember().ifPresent(this::showMember);
             case SKIP -> skip(status, action);
-            case AMEND -> certForms(status).amend(change -> resume(status, change));
+            case AMEND -> CertForms.amend(desk, status, change -> resume(status, change));
             case CLIENT_FILES -> certForms(status).writeForClients(outcome);
             case COPY_SECRET ->
                 desk.inBackground(

@@ -2,7 +2,7 @@ package dev.keyturn.ui.procedure;
 
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.procedure.Status;
+import dev.keyturn.procedure.model.Status;
 import dev.keyturn.ui.common.Stepper;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;

@@ -5,11 +5,12 @@ import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Result;
-import dev.keyturn.procedure.OpenAction;
-import dev.keyturn.procedure.Status;
-import dev.keyturn.procedure.TrialProgress;
+import dev.keyturn.procedure.model.OpenAction;
+import dev.keyturn.procedure.model.Status;
+import dev.keyturn.procedure.model.TrialProgress;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.journal.Rotation;
+import dev.keyturn.ui.common.HolderPhrases;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
@@ -122,6 +123,12 @@ public final class ProcedurePane extends VBox {
         }
     }
 
+    /** Asks whether to roll a procedure back, from a view that does not show it. */
+    public static void offerRollback(ViewContext desk, Status status) {
+        new ProcedureActions(desk, new Notice(), () -> {})
+                .perform(status, OpenAction.rollBack(status.id()), new Button());
+    }
+
     public void dispose() {
         following.unsubscribe();
     }
@@ -165,7 +172,8 @@ public final class ProcedurePane extends VBox {
             Views.show(running, false);
         }
         if (rotation != null) {
-            Label none = Views.paragraph(PlainText.line(followed.status().withoutRows()), "muted", "empty-card");
+            Label none = Views.paragraph(
+                    PlainText.line(HolderPhrases.within(followed.status().withoutRows())), "muted", "empty-card");
             picture.show(rotation.subject().token(), Mark.ofRotation(rotation), none);
             if (afresh) {
                 picture.redraw();
@@ -181,15 +189,15 @@ public final class ProcedurePane extends VBox {
         doing.setText(
                 elsewhere
                         ? Texts.get("rotation.elsewhere")
-                        : PlainText.line(HolderWords.within(followed.doing(), holders)));
+                        : PlainText.line(HolderPhrases.within(followed.doing(), holders)));
         verdicts.show(followed);
         warnings.showWarnings(
                 status.warnings().stream()
-                        .map(warning -> HolderWords.within(warning, holders))
+                        .map(warning -> HolderPhrases.within(warning, holders))
                         .toList(),
-                status.notChecked());
+                HolderPhrases.within(status.notChecked(), holders));
         notes.setText(status.notes().stream()
-                .map(note -> PlainText.line(HolderWords.within(note, holders)))
+                .map(note -> PlainText.line(HolderPhrases.within(note, holders)))
                 .collect(joining("\n")));
         boolean pictured = status.journal() instanceof Rotation;
         notesUnderPicture.setText(notes.getText());

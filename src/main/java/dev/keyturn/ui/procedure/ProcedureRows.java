@@ -2,8 +2,10 @@ package dev.keyturn.ui.procedure;
 
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.procedure.OpenAction;
-import dev.keyturn.procedure.Status;
+import dev.keyturn.gossip.GossipRotation;
+import dev.keyturn.procedure.model.OpenAction;
+import dev.keyturn.procedure.model.Status;
+import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
@@ -36,8 +38,10 @@ public final class ProcedureRows {
     }
 
     private Region place(FollowedProcedure procedure, Status.Row place) {
-        String name = PlainText.line(place.name());
-        VBox text = new VBox(2, Views.paragraph(name, "mono", "strong"));
+        String name = procedure.status().journal() instanceof GossipRotation
+                ? HolderWords.of(Holder.parse(place.name()))
+                : PlainText.line(place.name());
+        VBox text = new VBox(2, Views.paragraph(name, "strong"));
         if (!place.detail().isEmpty()) {
             text.getChildren().add(Views.paragraph(Texts.sentence(place.detail()), "muted"));
         }
@@ -53,7 +57,9 @@ public final class ProcedureRows {
             Button button = actions.button(procedure.status(), action);
             button.setId(null);
             button.getStyleClass()
-                    .addAll("row-action", action.type() == OpenAction.Type.CONFIRM ? "confirm-holder" : "copy-secret");
+                    .addAll(
+                            "row-action",
+                            action.type() == OpenAction.Type.CONFIRM ? "confirm-holder" : "holder-action");
             button.setAccessibleText(action.label() + ": " + PlainText.line(place.name()));
             buttons.add(button);
         }

@@ -3,12 +3,15 @@ package dev.keyturn.ui.procedure;
 import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.ErrorCode;
-import dev.keyturn.procedure.Pause;
-import dev.keyturn.procedure.Remedy;
-import dev.keyturn.procedure.Status;
+import dev.keyturn.cluster.saved.NodePattern;
+import dev.keyturn.procedure.model.Pause;
+import dev.keyturn.procedure.model.Remedy;
+import dev.keyturn.procedure.model.Status;
 import dev.keyturn.token.edit.TokenEdit;
 import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.journal.Delivery;
 import dev.keyturn.token.journal.Rotation;
+import dev.keyturn.ui.common.HolderPhrases;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
@@ -38,9 +41,10 @@ record ProcedureVerdict(ViewContext desk, Notice verdict) {
                             + status.rollbackUntil()
                                     .filter(session.now()::isBefore)
                                     .map(end -> Texts.get("verdict.undo", session.when(end)))
-                                    .orElse(status.outcome().text()));
+                                    .orElse(status.outcome().text()),
+                    buttons(status.followUps().stream(), List.of()));
         } else if (status.badge(true) == Status.Badge.WAITING) {
-            verdict.show(Tone.NEUTRAL, interruption.headline(), "");
+            verdict.show(followed.isWaiting() ? Tone.INFO : Tone.NEUTRAL, interruption.headline(), interruption.text());
         } else if (!followed.needsAttention()) {
             verdict.clear();
         } else if (paused == null) {
@@ -52,21 +56,33 @@ record ProcedureVerdict(ViewContext desk, Notice verdict) {
                     .orElse("");
             verdict.show(
                     status.isExposed() ? Tone.DANGER : Tone.WARNING,
-                    member + HolderWords.sentence(paused.message(), holders),
-                    HolderWords.sentence(paused.hint(), holders),
+                    member + HolderPhrases.sentence(paused.message(), holders),
+                    HolderPhrases.sentence(paused.hint(), holders),
                     remediesFor(status, paused));
+            verdict.explain(paused.code());
         }
     }
 
     /** Returns the buttons for the causes of a pause that lie outside the procedure. */
     private Node[] remediesFor(Status status, Pause paused) {
-        Stream<ErrorCode> failures = status.journal() instanceof Rotation rotation
-                ? rotation.deliveries().stream().flatMap(each -> Stream.ofNullable(each.failure()))
-                : Stream.empty();
-        Node[] remedies = Stream.concat(Stream.of(paused.code()), failures)
-                .flatMap(code -> Remedy.of(code).stream())
-                .distinct()
-                .flatMap(remedy -> RemedyButtons.of(desk, remedy).stream())
+        List<Delivery> failed = status.pausedMember().orElse(status).journal() instanceof Rotation rotation
+                ? rotation.deliveries().stream()
+                        .filter(each -> each.failure() != null)
+                        .toList()
+                : List.of();
+        Stream<ErrorCode> causes = Stream.concat(
+                Stream.of(paused.code()), failed.stream().flatMap(each -> Stream.ofNullable(each.failure())));
+        return buttons(
+                causes.flatMap(code -> Remedy.of(code).stream()),
+                failed.stream()
+                        .flatMap(each -> each.holder().nodes().stream())
+                        .map(NodePattern::text)
+                        .toList());
+    }
+
+    private Node[] buttons(Stream<Remedy> offered, List<String> nodes) {
+        Node[] remedies = offered.distinct()
+                .flatMap(remedy -> RemedyButtons.of(desk, remedy, nodes).stream())
                 .toArray(Node[]::new);
         return remedies.length == 0 ? remedies : new Node[] {new FlowPane(8, 8, remedies)};
     }

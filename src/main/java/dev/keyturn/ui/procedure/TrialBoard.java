@@ -3,7 +3,7 @@ package dev.keyturn.ui.procedure;
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.procedure.TrialProgress;
+import dev.keyturn.procedure.model.TrialProgress;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;

@@ -2,7 +2,7 @@ package dev.keyturn.ui.rotations;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Durations;
-import dev.keyturn.procedure.Plan;
+import dev.keyturn.procedure.model.Plan;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.token.journal.Purpose;
@@ -12,6 +12,8 @@ import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.holders.HolderList;
 import dev.keyturn.ui.holders.NodePicker;
+import dev.keyturn.ui.procedure.GraceChoice;
+import dev.keyturn.ui.procedure.TrialChoice;
 import dev.keyturn.ui.session.Form;
 import dev.keyturn.ui.session.ViewContext;
 import java.time.Duration;
@@ -33,6 +35,7 @@ final class BatchPage extends FormPage {
     private final TextField wave;
     private final TextField skip;
     private final TrialChoice trial;
+    private final GraceChoice grace;
 
     BatchPage(ViewContext desk, List<ListedToken> tokens) {
         super(desk);
@@ -54,6 +57,7 @@ final class BatchPage extends FormPage {
                 heading("batch.pace"));
         this.wave = form.text("batch.wave", Integer.toString(BatchRequest.USUAL_WAVE));
         this.skip = form.text("batch.skip", "0");
+        this.grace = form.add("wizard.grace", new GraceChoice());
         this.trial = form.add("wizard.trial", new TrialChoice());
         Views.onChange(own::clear, agents.textProperty(), olderThan.textProperty());
     }
@@ -86,7 +90,8 @@ final class BatchPage extends FormPage {
                 Set.of(),
                 Form.number(wave),
                 Form.number(skip),
-                Purpose.ROTATION);
+                Purpose.ROTATION,
+                grace.getValue().orElse(null));
         return () -> session.workspace.tokens().plan(cluster, request);
     }
 }

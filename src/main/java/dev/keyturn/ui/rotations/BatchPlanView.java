@@ -34,7 +34,7 @@ record BatchPlanView(BatchPlan plan, BiConsumer<String, String> answer) {
         List<Node> parts = new ArrayList<>();
         plan.questions().forEach(question -> parts.add(ask(question, replan)));
         if (plan.hasWork()) {
-            parts.add(waves());
+            parts.add(Views.withId("waves", Views.disclosure(Texts.get("batch.waves"), waves())));
         } else if (plan.blockers().isEmpty()) {
             parts.add(Notice.of(Tone.NEUTRAL, Texts.get("batch.nothing"), ""));
         }

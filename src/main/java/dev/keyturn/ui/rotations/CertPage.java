@@ -1,19 +1,21 @@
 package dev.keyturn.ui.rotations;
 
-import dev.keyturn.base.OutputFolder;
+import dev.keyturn.base.Durations;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.base.file.OutputFolder;
 import dev.keyturn.cert.authority.Authority;
-import dev.keyturn.cert.renewal.CertRequest;
-import dev.keyturn.cert.renewal.CertRotation.Kind;
+import dev.keyturn.cert.journal.CertRequest;
+import dev.keyturn.cert.journal.CertRotation.Kind;
 import dev.keyturn.cluster.saved.NodePattern;
 import dev.keyturn.pki.x509.HostNames;
-import dev.keyturn.procedure.Plan;
+import dev.keyturn.procedure.model.Plan;
 import dev.keyturn.ui.common.Browse;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.holders.NodePicker;
 import dev.keyturn.ui.session.Form;
 import dev.keyturn.ui.session.ViewContext;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -30,6 +32,8 @@ final class CertPage extends FormPage {
     private final @Nullable String certificate;
     private final ComboBox<Kind> kind;
     private final TextField nodes;
+    private final TextField due;
+    private final TextField stolen;
     private final TextField hosts;
     private final ComboBox<Optional<Authority>> authority = new ComboBox<>();
     private final TextField name;
@@ -39,21 +43,19 @@ final class CertPage extends FormPage {
     private final TextField key;
     private final TextField out;
 
-    /**
-     * A renewal has nodes to begin with; a rollover has null.
-     *
-     * @param certificate the fingerprint of the only one to renew on those nodes
-     */
-    CertPage(ViewContext desk, @Nullable List<String> renewing, @Nullable String certificate) {
+    /** The page offers these kinds of work. The fingerprint is that of the only certificate to renew, or null for all. */
+    CertPage(ViewContext desk, List<Kind> kinds, @Nullable String certificate) {
         super(desk);
         this.certificate = certificate;
         boolean consul = session.chosenConsul().isPresent();
         Label text = Views.paragraph("");
         form.add(text);
-        kind = form.choice("cert.kind", renewing != null ? List.of(Kind.RENEWAL) : List.of(Kind.CA, Kind.CONNECT));
-        kind.setVisible(renewing == null && consul);
+        kind = form.choice("cert.kind", kinds);
+        kind.setVisible(kinds.size() > 1 && consul);
         nodes = NodePicker.field(desk, form, "cert.nodes");
-        nodes.setText(renewing == null ? "" : String.join(",", renewing));
+        due = form.text("cert.due");
+        stolen = NodePicker.field(desk, form, "cert.stolen");
+        stolen.setVisible(false);
         hosts = form.text("cert.hosts");
         List<Optional<Authority>> offered = new ArrayList<>(List.of(Optional.empty()));
         session.signers.get().forEach(each -> offered.add(Optional.of(each)));
@@ -64,21 +66,33 @@ final class CertPage extends FormPage {
         without = NodePicker.field(desk, form, "cert.without");
         key = form.text("cert.key");
         out = form.path("cert.out", "", Browse::folder);
-
         Runnable arrange = () -> {
             Kind chosen = kind.getValue();
-            text.setText(Texts.of("cert.text", chosen));
-            Stream.of(nodes, hosts).forEach(field -> field.setVisible(chosen == Kind.RENEWAL));
+            boolean creates = chosen == Kind.CA && authority.getValue().isEmpty();
+            text.setText(stolen.isVisible() ? Texts.get("cert.text.stolen") : Texts.of("cert.text", chosen));
+            Stream.of(nodes, due, hosts).forEach(field -> field.setVisible(chosen == Kind.RENEWAL));
             authority.setVisible(chosen == Kind.CA);
-            Stream.of(name, authorityLifetime)
-                    .forEach(field -> field.setVisible(
-                            chosen == Kind.CA && authority.getValue().isEmpty()));
+            name.setVisible(creates);
+            authorityLifetime.setVisible(creates || chosen == Kind.CA_RENEWAL);
             Stream.of(lifetime, out).forEach(field -> field.setVisible(chosen != Kind.CONNECT));
-            without.setVisible(chosen != Kind.RENEWAL);
             key.setVisible(consul && chosen != Kind.CONNECT);
         };
-        Stream.of(kind, authority).forEach(box -> box.valueProperty().subscribe(arrange));
+        Views.onChange(arrange, kind.valueProperty(), authority.valueProperty(), stolen.visibleProperty());
         arrange.run();
+    }
+
+    /** Only what ends within that time is renewed, unless it is null. */
+    CertPage renewing(List<String> names, @Nullable Duration within) {
+        nodes.setText(String.join(",", names));
+        due.setText(within == null ? "" : Durations.format(within));
+        return this;
+    }
+
+    /** The name is empty if the administrator has yet to pick the node. */
+    CertPage afterTheftFrom(String node) {
+        stolen.setText(node);
+        stolen.setVisible(true);
+        return this;
     }
 
     CertPage choosing(Kind chosen) {
@@ -109,18 +123,26 @@ final class CertPage extends FormPage {
                         .map(each -> each.certificate().sha256())
                         .orElse(null),
                 Form.value(name),
-                Form.duration(authorityLifetime));
+                Form.duration(authorityLifetime),
+                Form.duration(due),
+                stolen.isVisible() ? Form.required(stolen) : null);
         return () -> session.workspace.renewals().plan(cluster, request);
     }
 
     @Override
     public String lastStep() {
-        return Texts.get(nodes.isVisible() ? "cert.last.renewal" : "cert.last.rollover");
+        return Texts.get("cert.last." + task());
     }
 
     @Override
     public String action() {
-        return Texts.get(kind.getValue() == Kind.RENEWAL ? "cert.start.renewal" : "cert.start.rollover");
+        return Texts.get("cert.start." + task());
+    }
+
+    private String task() {
+        return stolen.isVisible()
+                ? "stolen"
+                : Set.of(Kind.RENEWAL, Kind.CA_RENEWAL).contains(kind.getValue()) ? "renewal" : "rollover";
     }
 
     private static String nameOf(Optional<Authority> offered) {

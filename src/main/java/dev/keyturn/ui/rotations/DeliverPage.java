@@ -2,7 +2,7 @@ package dev.keyturn.ui.rotations;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.procedure.Plan;
+import dev.keyturn.procedure.model.Plan;
 import dev.keyturn.token.audit.TokenTask;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.ListedToken;
@@ -35,7 +35,7 @@ final class DeliverPage extends TaskPage {
         super(desk, "deliver");
         this.holders = new HolderList(desk, form, task.holders());
         if (token == null) {
-            form.add(heading("deliver.token"), new TokenPicker(session, "", picked -> accessor = picked));
+            form.add(heading("deliver.token"), new TokenPicker(session, "", picked -> accessor = picked.accessor()));
         } else {
             accessor = token.accessor();
         }
@@ -44,7 +44,10 @@ final class DeliverPage extends TaskPage {
         takeOver.selectedProperty().subscribe((before, ticked) -> {
             replacing = null;
             other.getChildren()
-                    .setAll(ticked ? List.of(new TokenPicker(session, "", picked -> replacing = picked)) : List.of());
+                    .setAll(
+                            ticked
+                                    ? List.of(new TokenPicker(session, "", picked -> replacing = picked.accessor()))
+                                    : List.of());
         });
         form.add(heading("holders"), Views.paragraph(Texts.get("deliver.holders"), "muted"), holders, takeOver, other);
     }

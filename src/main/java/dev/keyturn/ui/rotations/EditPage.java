@@ -1,7 +1,7 @@
 package dev.keyturn.ui.rotations;
 
 import dev.keyturn.consul.acl.Grant;
-import dev.keyturn.procedure.Plan;
+import dev.keyturn.procedure.model.Plan;
 import dev.keyturn.token.audit.TokenTask;
 import dev.keyturn.token.edit.EditRequest;
 import dev.keyturn.token.holder.Holder;

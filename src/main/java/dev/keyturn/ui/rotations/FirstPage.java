@@ -1,6 +1,6 @@
 package dev.keyturn.ui.rotations;
 
-import dev.keyturn.procedure.Plan;
+import dev.keyturn.procedure.model.Plan;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.procedure.PlanPage;

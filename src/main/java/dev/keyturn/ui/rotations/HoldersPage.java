@@ -3,7 +3,7 @@ package dev.keyturn.ui.rotations;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.consul.acl.Grant;
-import dev.keyturn.procedure.Plan;
+import dev.keyturn.procedure.model.Plan;
 import dev.keyturn.token.holder.AgentHolder;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.holder.ProcessHolder;
@@ -22,6 +22,8 @@ import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.holders.HolderEditor;
 import dev.keyturn.ui.holders.Mark;
 import dev.keyturn.ui.holders.TokenPicture;
+import dev.keyturn.ui.procedure.GraceChoice;
+import dev.keyturn.ui.procedure.TrialChoice;
 import dev.keyturn.ui.session.Session;
 import dev.keyturn.ui.session.ViewContext;
 import java.util.HashSet;
@@ -33,6 +35,8 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import javafx.beans.InvalidationListener;
+import javafx.beans.WeakInvalidationListener;
 import javafx.beans.property.ReadOnlyBooleanProperty;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
@@ -56,7 +60,9 @@ final class HoldersPage implements FirstPage {
     private final Map<Holder, Mark> offered = new LinkedHashMap<>();
     private final Set<Holder> ticked = new HashSet<>();
     private final Region root;
+    private final InvalidationListener searchingAgain = any -> search();
     private List<Holder> possibleAgents = List.of();
+    private Runnable afterSearch = () -> {};
 
     @FXML
     private ScrollPane choices;
@@ -75,6 +81,9 @@ final class HoldersPage implements FirstPage {
 
     @FXML
     private TrialChoice trial;
+
+    @FXML
+    private GraceChoice grace;
 
     @FXML
     private CheckBox initialManagement;
@@ -96,6 +105,8 @@ final class HoldersPage implements FirstPage {
         editor.onEnter(this::add);
         Views.show(initialManagement, token.is(TokenMark.MANAGEMENT) || token.is(TokenMark.INITIAL_MANAGEMENT));
         initialManagement.setSelected(token.is(TokenMark.INITIAL_MANAGEMENT));
+        // New host access finds more, also while the plan is in front.
+        session.hosts.addListener(new WeakInvalidationListener(searchingAgain));
         search();
     }
 
@@ -134,7 +145,8 @@ final class HoldersPage implements FirstPage {
                 Set.of(),
                 said,
                 List.of(),
-                GrantNames.of(grants));
+                GrantNames.of(grants),
+                grace.getValue().orElse(null));
         return Optional.of(() -> session.workspace.tokens().plan(cluster, request));
     }
 
@@ -144,6 +156,7 @@ final class HoldersPage implements FirstPage {
     }
 
     private void search() {
+        offered.entrySet().removeIf(each -> possibleAgents.contains(each.getKey()) && !ticked.contains(each.getKey()));
         state.loading(Texts.get("wizard.searching"));
         draw();
         searching.start(
@@ -152,6 +165,7 @@ final class HoldersPage implements FirstPage {
                     state.empty(Feather.SEARCH, "wizard.none");
                     suggest(found.suggestions());
                     unchecked.showUnchecked(found.unchecked());
+                    afterSearch.run();
                 },
                 failure -> state.failed(failure, this::search));
     }
@@ -192,6 +206,7 @@ final class HoldersPage implements FirstPage {
     /** A guess is never ticked unasked, since it could overwrite another token. The plan offers each agent that is left out. */
     @Override
     public List<Node> details(Plan plan, Runnable replan) {
+        afterSearch = replan;
         List<Holder> guessed = possibleAgents.stream()
                 .filter(holder -> !ticked.contains(holder))
                 .toList();
@@ -211,6 +226,7 @@ final class HoldersPage implements FirstPage {
 
     @Override
     public void entered() {
+        afterSearch = () -> {};
         draw();
     }
 

@@ -1,9 +1,10 @@
 package dev.keyturn.ui.rotations;
 
-import dev.keyturn.procedure.Plan;
+import dev.keyturn.procedure.model.Plan;
 import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.procedure.TrialChoice;
 import dev.keyturn.ui.session.ViewContext;
 import java.time.Duration;
 import java.util.List;

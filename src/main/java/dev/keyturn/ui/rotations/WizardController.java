@@ -1,6 +1,8 @@
 package dev.keyturn.ui.rotations;
 
-import dev.keyturn.procedure.Plan;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.procedure.model.Plan;
+import dev.keyturn.store.Author;
 import dev.keyturn.ui.common.Stepper;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
@@ -57,6 +59,9 @@ public final class WizardController implements TaskView {
 
     @FXML
     private Label aside;
+
+    @FXML
+    private TextField ticket;
 
     @FXML
     private Button back;
@@ -156,6 +161,7 @@ public final class WizardController implements TaskView {
             Session session = desk.session();
             session.drives.start(
                     ready,
+                    session.workspace.author().withTicket(PlainText.shorten(ticket.getText(), Author.LONGEST_TICKET)),
                     id -> session.reload(() -> {
                         progress.follow(id);
                         // It turns invisible when its rotation is forgotten.
@@ -188,8 +194,8 @@ public final class WizardController implements TaskView {
         // The last page has the rotation's own steps.
         Views.show(steps, page != Page.PROGRESS);
         Views.show(next, page == Page.HOLDERS);
-        Stream.of(copyCommand, back, start).forEach(button -> Views.show(button, page == Page.PLAN));
-        aside.setText(Texts.of("wizard.aside", page));
+        Stream.of(copyCommand, ticket, back, start).forEach(button -> Views.show(button, page == Page.PLAN));
+        aside.setText(page == Page.PLAN ? "" : Texts.of("wizard.aside", page));
         close.setText(Texts.get(page == Page.PROGRESS ? "close" : "cancel"));
     }
 }

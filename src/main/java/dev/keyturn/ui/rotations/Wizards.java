@@ -1,7 +1,7 @@
 package dev.keyturn.ui.rotations;
 
 import dev.keyturn.base.PlainText;
-import dev.keyturn.cert.renewal.CertRotation;
+import dev.keyturn.cert.journal.CertRotation.Kind;
 import dev.keyturn.consul.acl.Grant;
 import dev.keyturn.token.audit.TokenTask;
 import dev.keyturn.token.inventory.ListedToken;
@@ -49,12 +49,31 @@ public final class Wizards {
     }
 
     /** Renews that certificate alone or, given none, all that the nodes serve. */
-    public static void renew(ViewContext desk, List<String> nodes, @Nullable String certificate) {
-        open(desk, new CertPage(desk, nodes, certificate), Texts.get("cert.renew.title"));
+    public static void renew(
+            ViewContext desk, List<String> nodes, @Nullable String certificate, @Nullable Duration due) {
+        open(
+                desk,
+                new CertPage(desk, List.of(Kind.RENEWAL), certificate).renewing(nodes, due),
+                Texts.get("cert.renew.title"));
     }
 
-    public static void rollOver(ViewContext desk, CertRotation.Kind kind) {
-        open(desk, new CertPage(desk, null, null).choosing(kind), Texts.get("cert.rollover.title"));
+    public static void renewCa(ViewContext desk) {
+        open(desk, new CertPage(desk, List.of(Kind.CA_RENEWAL), null), Texts.get("cert.ca.renew.title"));
+    }
+
+    public static void lockOut(ViewContext desk, String node) {
+        open(desk, new CertPage(desk, List.of(Kind.CA), null).afterTheftFrom(node), Texts.get("cert.stolen.title"));
+    }
+
+    public static void rotateGossipKey(ViewContext desk) {
+        open(desk, new GossipPage(desk), Texts.get("gossip.title"));
+    }
+
+    public static void rollOver(ViewContext desk, Kind kind) {
+        open(
+                desk,
+                new CertPage(desk, List.of(Kind.CA, Kind.CONNECT), null).choosing(kind),
+                Texts.get("cert.rollover.title"));
     }
 
     private static void chooseGrants(ViewContext desk, ListedToken token) {

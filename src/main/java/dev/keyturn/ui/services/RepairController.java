@@ -9,9 +9,10 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.consul.service.Service;
 import dev.keyturn.ghost.Finding;
 import dev.keyturn.ghost.Repair;
-import dev.keyturn.procedure.Remedy;
+import dev.keyturn.procedure.model.Remedy;
 import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Dialogs;
+import dev.keyturn.ui.common.HolderPhrases;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.SecretClipboard;
 import dev.keyturn.ui.common.Sheet;
@@ -82,7 +83,11 @@ final class RepairController extends Sheet {
         steps.prefViewportHeightProperty().bind(content.heightProperty());
         if (action == Repair.Action.REREGISTER) {
             Service service = row.registration().service();
-            TokenPicker picker = new TokenPicker(session, service == null ? row.node() : service.name(), this::preview);
+            TokenPicker picker = new TokenPicker(
+                    session,
+                    service == null ? row.node() : service.name(),
+                    row.registration().rights(row.node()),
+                    token -> preview(token.accessor()));
             picker.setPadding(new Insets(16, 24, 0, 24));
             picker.disableProperty().bind(repairing.running());
             content.getChildren().setAll(Views.paragraph(Texts.get("repair.choose"), "muted"));
@@ -102,7 +107,10 @@ final class RepairController extends Sheet {
                 () -> session.workspace.ghosts().preview(cluster, request),
                 made -> {
                     preview.set(made);
-                    content.getChildren().setAll(Views.bullets(made.steps()));
+                    content.getChildren()
+                            .setAll(Views.bullets(made.steps().stream()
+                                    .map(HolderPhrases::within)
+                                    .toList()));
                     made.warnings()
                             .forEach(warning ->
                                     content.getChildren().add(Notice.of(Tone.WARNING, PlainText.line(warning), "")));

@@ -183,4 +183,10 @@ public final class ServicesController extends PageView {
         summary.setText(
                 Texts.get("services.count", PlainText.count(open, "ghost"), session.cluster.get(), shown.endedAt));
     }
+
+    public void scanUnlessShown() {
+        if (!scans.containsKey(session.cluster.get())) {
+            refresh();
+        }
+    }
 }

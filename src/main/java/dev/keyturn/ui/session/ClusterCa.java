@@ -4,7 +4,7 @@ import dev.keyturn.cert.inventory.Inventory;
 import dev.keyturn.cert.inventory.InventoryItem;
 import dev.keyturn.cert.inventory.NodeTrust;
 import dev.keyturn.cert.inventory.Sighting;
-import dev.keyturn.cert.renewal.CertRotation;
+import dev.keyturn.cert.journal.CertRotation;
 import dev.keyturn.consul.tls.ConsulTlsChecks;
 import java.util.Optional;
 import java.util.stream.Stream;

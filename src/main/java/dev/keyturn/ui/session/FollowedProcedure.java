@@ -1,8 +1,9 @@
 package dev.keyturn.ui.session;
 
 import dev.keyturn.procedure.Procedures;
-import dev.keyturn.procedure.Status;
-import dev.keyturn.procedure.TrialProgress;
+import dev.keyturn.procedure.model.State;
+import dev.keyturn.procedure.model.Status;
+import dev.keyturn.procedure.model.TrialProgress;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import java.util.ArrayList;
@@ -60,7 +61,12 @@ public record FollowedProcedure(
 
     /** Returns whether it is paused or interrupted. */
     public boolean needsAttention() {
-        return !isFinished() && driver == Driver.NOBODY;
+        return !isFinished() && driver == Driver.NOBODY && !isWaiting();
+    }
+
+    /** Returns whether it is in its grace period. */
+    public boolean isWaiting() {
+        return status.state() == State.WAITING;
     }
 
     /** Returns its members, or else itself. */

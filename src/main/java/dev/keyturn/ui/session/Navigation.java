@@ -44,8 +44,11 @@ public interface Navigation {
     /** Opens a new rule, for the nodes of the chosen cluster that have none. */
     void addHostAccess();
 
-    /** Opens the rule of a node. Given none, it opens the cluster's only rule, or else shows the nodes. */
-    void editHostAccess(@Nullable NodeAddress node);
+    /** Opens the rule of a node. */
+    void editHostAccess(NodeAddress node);
+
+    /** Opens the one rule that these nodes have, or the cluster's only one. Otherwise it shows the nodes. */
+    void fixHostAccess(List<String> nodes);
 
     void createOwnTokens();
 
@@ -72,10 +75,23 @@ public interface Navigation {
     /** Renews that certificate alone or, given none, all that these nodes serve. */
     void renew(String cluster, List<String> nodes, @Nullable String certificate);
 
+    /** Renews whatever has expired on the chosen cluster's nodes. */
+    void renewExpired();
+
+    void renewCa(String cluster);
+
     void rollOver(ClusterCa ca);
+
+    /** Begins the procedure for a stolen key. With an empty name, it asks whose. */
+    void lockOut(String node);
+
+    void rotateGossipKey();
 
     /** Imports a CA for the chosen cluster. */
     void importAuthority();
 
     void lock();
+
+    /** Scans first, unless this window has the last scan's findings. */
+    void showGhosts(String cluster);
 }

@@ -14,6 +14,7 @@ public enum Page {
     EXPIRY(Feather.CALENDAR, "certificates"),
     NODES(Feather.SERVER, "cluster"),
     JOIN(Feather.PLUS_CIRCLE, "cluster"),
+    SCHEDULES(Feather.CLOCK, "records"),
     ACTIVITY(Feather.LIST, "records"),
     SETTINGS(Feather.SETTINGS, "");
 
@@ -36,7 +37,7 @@ public enum Page {
     }
 
     public boolean needsCluster() {
-        return this == ROTATIONS || this == NODES || this == JOIN || isConsulOnly();
+        return this == ROTATIONS || this == NODES || this == JOIN || this == SCHEDULES || isConsulOnly();
     }
 
     public boolean isConsulOnly() {

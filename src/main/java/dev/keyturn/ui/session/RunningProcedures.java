@@ -2,19 +2,25 @@ package dev.keyturn.ui.session;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.KeyturnException;
-import dev.keyturn.procedure.Journal;
-import dev.keyturn.procedure.Plan;
 import dev.keyturn.procedure.Procedures;
-import dev.keyturn.procedure.ProgressListener;
-import dev.keyturn.procedure.Resumption;
-import dev.keyturn.procedure.Status;
-import dev.keyturn.procedure.TrialProgress;
+import dev.keyturn.procedure.model.Caller;
+import dev.keyturn.procedure.model.Journal;
+import dev.keyturn.procedure.model.Plan;
+import dev.keyturn.procedure.model.ProgressListener;
+import dev.keyturn.procedure.model.Resumption;
+import dev.keyturn.procedure.model.State;
+import dev.keyturn.procedure.model.Status;
+import dev.keyturn.procedure.model.TrialProgress;
+import dev.keyturn.store.Author;
 import dev.keyturn.ui.common.BackgroundTask;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import javafx.application.Platform;
@@ -22,6 +28,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The rotations that this window drives. They outlive the page that started them, and the window's lock. */
 public final class RunningProcedures {
+
+    /** Redrawing more often would only take the processor from the work. */
+    private static final Executor SHORTLY =
+            CompletableFuture.delayedExecutor(150, TimeUnit.MILLISECONDS, Platform::runLater);
 
     private final Set<Drive> running = ConcurrentHashMap.newKeySet();
     private final Procedures procedures;
@@ -38,6 +48,10 @@ public final class RunningProcedures {
         final Map<String, Status> latest = new ConcurrentHashMap<>();
 
         volatile String leadId;
+
+        /** A pass takes one procedure after another. */
+        volatile boolean ofPass;
+
         volatile String doing = "";
         volatile @Nullable TrialProgress trial;
 
@@ -52,7 +66,10 @@ public final class RunningProcedures {
             if (trial != null && latest.values().stream().noneMatch(Status::isExposed)) {
                 trial = null;
             }
-            if (leadId.isEmpty()) {
+            if (ofPass) {
+                boolean stopped = status.isFinished() || status.pause() != null || status.state() == State.WAITING;
+                leadId = stopped && !status.isMember() ? "" : status.journal().leadId();
+            } else if (leadId.isEmpty()) {
                 leadId = status.journal().leadId();
                 Platform.runLater(() -> identified.accept(leadId));
             }
@@ -74,7 +91,7 @@ public final class RunningProcedures {
         /** A thousand agents reporting at once cost one redraw. */
         private void draw() {
             if (!drawPending.getAndSet(true)) {
-                Platform.runLater(() -> {
+                SHORTLY.execute(() -> {
                     drawPending.set(false);
                     changed.run();
                 });
@@ -89,9 +106,13 @@ public final class RunningProcedures {
     }
 
     /** Starts a plan. Its ID is told once it is in the journal. */
-    public void start(Plan plan, Consumer<String> identified, Consumer<KeyturnException> refused) {
+    public void start(Plan plan, Author author, Consumer<String> identified, Consumer<KeyturnException> refused) {
         Drive drive = new Drive("", identified);
-        run(drive, () -> procedures.start(plan, Resumption.AS_IT_IS.watched(), drive, drive.cancellation), refused);
+        run(
+                drive,
+                () -> procedures.start(
+                        plan, Resumption.AS_IT_IS.watched().by(new Caller(author, null)), drive, drive.cancellation),
+                refused);
     }
 
     public void resume(Journal<?> journal, Resumption change, Consumer<KeyturnException> refused) {
@@ -107,17 +128,31 @@ public final class RunningProcedures {
                 refused);
     }
 
+    /** Runs a pass over the schedules, whose procedures are followed and paused like any other. Returns what stops it. */
+    Cancellation pass(
+            BiConsumer<ProgressListener, Cancellation> pass, Runnable done, Consumer<KeyturnException> failed) {
+        Drive drive = new Drive("", id -> {});
+        drive.ofPass = true;
+        run(drive, () -> pass.accept(drive, drive.cancellation), done, failed);
+        return drive.cancellation;
+    }
+
     private void run(Drive drive, Supplier<Status> work, Consumer<KeyturnException> refused) {
+        run(drive, () -> drive.changed(work.get()), () -> {}, refused);
+    }
+
+    private void run(Drive drive, Runnable work, Runnable done, Consumer<KeyturnException> refused) {
         running.add(drive);
         changed.run();
         // The live record stays until the stored one has been read, so that the view never steps back.
         Runnable retire = () -> reloadThen.accept(() -> {
             running.remove(drive);
             changed.run();
+            done.run();
         });
         Runnable driving = () -> {
             try {
-                drive.changed(work.get());
+                work.run();
             } finally {
                 drive.ended.complete(true);
             }
@@ -133,7 +168,7 @@ public final class RunningProcedures {
     }
 
     public boolean isBusy() {
-        return running.stream().anyMatch(drive -> !drive.ended.isDone());
+        return running.stream().anyMatch(drive -> !drive.ended.isDone() && !(drive.ofPass && drive.leadId.isEmpty()));
     }
 
     /** Pauses them all, and blocks until each has put back what it had removed. */

@@ -16,6 +16,10 @@ import dev.keyturn.cluster.saved.SavedCockroach;
 import dev.keyturn.cluster.saved.SavedConsul;
 import dev.keyturn.ghost.GhostCounts;
 import dev.keyturn.join.token.JoinRecord;
+import dev.keyturn.notify.Channel;
+import dev.keyturn.notify.Outbox;
+import dev.keyturn.schedule.Aftercare;
+import dev.keyturn.schedule.saved.Schedule;
 import dev.keyturn.token.inventory.OwnTokenRecords;
 import dev.keyturn.token.inventory.TokenNotes;
 import dev.keyturn.token.journal.Rotation;
@@ -29,6 +33,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -62,6 +67,13 @@ public final class Session {
     public final ObjectProperty<GhostCounts> ghosts;
     public final ObjectProperty<List<JoinRecord>> joinTokens;
     public final ObjectProperty<List<Authority>> signers;
+    /** Holds where each certificate went that Keyturn has signed for somebody else. */
+    public final ObjectProperty<Set<String>> signed;
+
+    public final ObjectProperty<List<Schedule>> schedules;
+    public final ObjectProperty<List<Aftercare.Finding>> damage;
+    public final ObjectProperty<List<Channel>> channels;
+    public final ObjectProperty<List<Outbox.Letter>> unsent;
     public final ObjectProperty<WindowSettings> settings;
 
     /** Holds, by cluster, the imported commands that wait for approval. */
@@ -91,8 +103,13 @@ public final class Session {
         minute = follow(() -> now().truncatedTo(ChronoUnit.MINUTES));
         hosts = follow(() -> workspace.hosts().saved());
         joinTokens = follow(() -> workspace.joins().tokens().records().all());
+        signed = follow(() -> workspace.signers().signedPlaces());
         signers = follow(() -> workspace.signers().saved().all());
         activity = follow(workspace::activity);
+        schedules = follow(() -> workspace.schedules().all());
+        damage = follow(() -> workspace.schedules().damage());
+        channels = follow(() -> workspace.channels().all());
+        unsent = follow(() -> workspace.channels().unsent());
         settings = follow(workspace::settings);
         stores = follow(() -> workspace.stores().saved());
         adoptions = follow(() -> workspace.ownTokens().saved());

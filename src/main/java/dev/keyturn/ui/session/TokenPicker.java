@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.PlainText;
 import dev.keyturn.consul.acl.Grant;
+import dev.keyturn.consul.client.Permission;
 import dev.keyturn.token.inventory.ListedToken;
-import dev.keyturn.token.inventory.TokenList;
 import dev.keyturn.token.inventory.TokenMark;
 import dev.keyturn.ui.common.Searchable;
 import dev.keyturn.ui.common.SearchedList;
@@ -21,8 +21,12 @@ import javafx.scene.layout.Region;
 
 /** Offers a searchable list of the cluster's tokens. Those that mention some words come first, and management tokens last. */
 public final class TokenPicker extends SearchedList<ListedToken> {
-    /** {@code chosen} is told the accessor. */
-    public TokenPicker(Session session, String words, Consumer<String> chosen) {
+    public TokenPicker(Session session, String words, Consumer<ListedToken> chosen) {
+        this(session, words, List.of(), chosen);
+    }
+
+    /** Only the tokens that have all of these rights are listed. */
+    public TokenPicker(Session session, String words, List<Permission> rights, Consumer<ListedToken> chosen) {
         super("token-search", "repair.search", "view.tokens");
         setSpacing(8);
         list.getStyleClass().add("selectable");
@@ -30,22 +34,23 @@ public final class TokenPicker extends SearchedList<ListedToken> {
         list.setPrefHeight(150);
         list.getSelectionModel().selectedItemProperty().subscribe((before, token) -> {
             if (token != null) {
-                chosen.accept(token.accessor());
+                chosen.accept(token);
             }
         });
         String cluster = session.cluster.get();
         load(
-                () -> usable(session.workspace.tokens().list(cluster), words),
+                () -> usable(session.workspace.tokens().allowedTo(cluster, rights), words),
                 Texts.get("tokens.loading", cluster),
-                "tokens.none");
+                rights.isEmpty() ? "tokens.none" : "repair.none");
     }
 
-    private static Searchable<ListedToken> usable(TokenList tokens, String words) {
-        Set<ListedToken> fitting = new HashSet<>(
-                Searchable.of(tokens.all(), ListedToken::searchText).matching(words));
-        List<ListedToken> usable = tokens.all().stream()
-                .filter(each ->
-                        !each.is(TokenMark.ANONYMOUS) && !each.token().grants().isEmpty())
+    private static Searchable<ListedToken> usable(List<ListedToken> tokens, String words) {
+        Set<ListedToken> fitting =
+                new HashSet<>(Searchable.of(tokens, ListedToken::searchText).matching(words));
+        List<ListedToken> usable = tokens.stream()
+                .filter(each -> !each.is(TokenMark.ANONYMOUS)
+                        && !each.token().isTemporary()
+                        && !each.token().grants().isEmpty())
                 .sorted(Comparator.comparing((ListedToken each) -> each.is(TokenMark.MANAGEMENT))
                         .thenComparing(each -> !fitting.contains(each)))
                 .toList();

@@ -2,9 +2,9 @@ package dev.keyturn.ui.settings;
 
 import dev.keyturn.app.clusters.ClusterSharing;
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.cluster.saved.Cluster;
 import dev.keyturn.ui.common.Browse;
 import dev.keyturn.ui.common.Notice;

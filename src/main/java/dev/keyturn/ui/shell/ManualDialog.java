@@ -1,6 +1,6 @@
 package dev.keyturn.ui.shell;
 
-import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.file.Manual;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.ViewContext;
@@ -34,7 +34,7 @@ final class ManualDialog {
     private void show(String link) {
         String file = link.replaceAll("#.*|.*/", "");
         if (!file.isEmpty()) {
-            page.setContent(new MarkdownView(InputFiles.resource(ManualDialog.class, "manual/" + file), this::show));
+            page.setContent(new MarkdownView(Manual.page(file), this::show));
         }
         page.applyCss();
         page.layout();

@@ -3,6 +3,7 @@ package dev.keyturn.ui.shell;
 import dev.keyturn.cert.inventory.Inventory;
 import dev.keyturn.cert.inventory.export.ExportFormat;
 import dev.keyturn.token.audit.TokenTask;
+import dev.keyturn.ui.activity.ReportDialog;
 import dev.keyturn.ui.common.RowMenu;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.connect.CockroachDialog;
@@ -63,7 +64,8 @@ public final class Menus {
                         .on("Shortcut+O"),
                 Action.of("menu.export", () -> ExportDialog.open(desk, inventory.getValue(), ExportFormat.HTML))
                         .on("Shortcut+E")
-                        .when(() -> !inventory.getValue().items().isEmpty()));
+                        .when(() -> !inventory.getValue().items().isEmpty()),
+                Action.of("report.open", () -> ReportDialog.open(desk)));
         group(file, lock, quit);
 
         Menu cluster = menu("menu.cluster");
@@ -84,7 +86,10 @@ public final class Menus {
                         .when(any),
                 Action.of("cert.rollover.ca", () -> go.rollOver(ClusterCa.inFiles(desk.cluster())))
                         .when(any),
-                Action.of("signers.import", go::importAuthority));
+                Action.of("cert.ca.renew", () -> go.renewCa(desk.cluster())).when(any),
+                Action.of("signers.import", go::importAuthority),
+                Action.of("menu.gossip", go::rotateGossipKey).when(consul),
+                Action.of("menu.stolen", () -> go.lockOut("")).when(any));
         group(cluster, Action.of("tokens.edit", go::editCluster).when(any));
 
         Menu view = menu("menu.view");
@@ -92,7 +97,10 @@ public final class Menus {
                 view,
                 Stream.of(Page.values())
                         .map(page -> Action.of("view." + page.word(), () -> shell.show(page))
-                                .on("Shortcut+" + (List.of(Page.values()).indexOf(page) + 1) % 10)
+                                .on("Shortcut+"
+                                        + (page == Page.SETTINGS
+                                                ? "Comma"
+                                                : (List.of(Page.values()).indexOf(page) + 1) % 10))
                                 .when(() -> shell.offers(page)))
                         .toArray(Action[]::new));
         group(

@@ -8,11 +8,13 @@ import dev.keyturn.token.audit.TokenTask;
 import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.ui.authorities.AuthoritiesController;
 import dev.keyturn.ui.authorities.ImportDialog;
+import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Dialogs;
 import dev.keyturn.ui.connect.ConnectionDialog;
 import dev.keyturn.ui.connect.ConsulDialog;
 import dev.keyturn.ui.expiry.ExpiryController;
 import dev.keyturn.ui.rotations.Wizards;
+import dev.keyturn.ui.services.ServicesController;
 import dev.keyturn.ui.session.ClusterCa;
 import dev.keyturn.ui.session.Navigation;
 import dev.keyturn.ui.session.Page;
@@ -64,7 +66,11 @@ final class Navigator implements Navigation {
                 .flatMap(any -> shell.task.open())
                 .map(TaskSlot.Open::origin)
                 .orElse(shell.chosen);
-        shell.task.put(new TaskSlot.Open(view, desk.cluster(), origin));
+        shell.task.put(new TaskSlot.Open(
+                view,
+                desk.cluster(),
+                origin,
+                shell.task.inFront().filter(front -> !front.hasStarted()).isPresent()));
         shell.select(Page.ROTATIONS);
     }
 
@@ -73,7 +79,9 @@ final class Navigator implements Navigation {
         shell.task.open().filter(open -> open.view().equals(view)).ifPresent(open -> {
             boolean inFront = shell.task.inFront().isPresent();
             shell.task.discard();
-            if (inFront) {
+            if (inFront && open.isRemedy()) {
+                shell.resumeTask();
+            } else if (inFront) {
                 show(open.origin());
             }
         });
@@ -150,15 +158,30 @@ final class Navigator implements Navigation {
     }
 
     @Override
-    public void editHostAccess(@Nullable NodeAddress node) {
+    public void editHostAccess(NodeAddress node) {
         List<HostRule> rules = session.hosts.get().of(desk.cluster());
-        if (node != null) {
-            HostRuleController.open(desk, HostAccess.ruleFor(rules, node.id()).orElse(null), node);
-        } else if (rules.size() > 1) {
-            show(desk.cluster(), Page.NODES, "");
-        } else {
+        HostRuleController.open(desk, HostAccess.ruleFor(rules, node.id()).orElse(null), node);
+    }
+
+    @Override
+    public void fixHostAccess(List<String> nodes) {
+        String cluster = desk.cluster();
+        List<HostRule> rules = session.hosts.get().of(cluster);
+        Runnable showNodes = () -> show(cluster, Page.NODES, "");
+        if (rules.size() <= 1) {
             HostRuleController.open(desk, rules.isEmpty() ? null : rules.get(0), null);
+            return;
         }
+        BackgroundTask.once(
+                () -> session.workspace.hosts().rulesFor(cluster, nodes),
+                theirs -> {
+                    if (theirs.size() == 1) {
+                        HostRuleController.open(desk, theirs.get(0), null);
+                    } else {
+                        showNodes.run();
+                    }
+                },
+                failure -> showNodes.run());
     }
 
     @Override
@@ -179,7 +202,28 @@ final class Navigator implements Navigation {
     @Override
     public void renew(String cluster, List<String> nodes, @Nullable String certificate) {
         session.choose(cluster);
-        Wizards.renew(desk, nodes, certificate);
+        Wizards.renew(desk, nodes, certificate, null);
+    }
+
+    @Override
+    public void renewExpired() {
+        Wizards.renew(desk, List.of("*"), null, Duration.ofDays(1));
+    }
+
+    @Override
+    public void renewCa(String cluster) {
+        session.choose(cluster);
+        Wizards.renewCa(desk);
+    }
+
+    @Override
+    public void lockOut(String node) {
+        Wizards.lockOut(desk, node);
+    }
+
+    @Override
+    public void rotateGossipKey() {
+        Wizards.rotateGossipKey(desk);
     }
 
     @Override
@@ -191,5 +235,11 @@ final class Navigator implements Navigation {
     @Override
     public void lock() {
         shell.lock();
+    }
+
+    @Override
+    public void showGhosts(String cluster) {
+        show(cluster, Page.SERVICES, "");
+        ((ServicesController) pages.view(Page.SERVICES)).scanUnlessShown();
     }
 }

@@ -9,10 +9,12 @@ import dev.keyturn.ui.join.JoinController;
 import dev.keyturn.ui.nodes.NodesView;
 import dev.keyturn.ui.overview.OverviewView;
 import dev.keyturn.ui.rotations.RotationsController;
+import dev.keyturn.ui.schedules.SchedulesView;
 import dev.keyturn.ui.services.ServicesController;
 import dev.keyturn.ui.session.Page;
 import dev.keyturn.ui.session.PageView;
 import dev.keyturn.ui.session.ViewContext;
+import dev.keyturn.ui.session.WindowPasses;
 import dev.keyturn.ui.settings.SettingsController;
 import dev.keyturn.ui.tokens.TokensController;
 import java.time.Duration;
@@ -28,6 +30,7 @@ final class Pages {
     /** This controller is made at once, since it listens for the open join tokens. */
     final JoinController join;
 
+    private final WindowPasses passes;
     private final ViewContext desk;
     private final boolean demo;
     private final Map<Page, PageView> made = new EnumMap<>(Page.class);
@@ -39,6 +42,7 @@ final class Pages {
         this.demo = demo;
         this.inventory = new InventoryModel(desk.session());
         this.join = new JoinController(desk);
+        this.passes = new WindowPasses(desk.session());
     }
 
     PageView view(Page page) {
@@ -60,6 +64,7 @@ final class Pages {
     void close() {
         inventory.cancel();
         join.close();
+        passes.close();
     }
 
     private PageView make(Page page) {
@@ -73,6 +78,7 @@ final class Pages {
             case AUTHORITIES -> new AuthoritiesController(desk, inventory);
             case EXPIRY -> new ExpiryController(desk, inventory);
             case JOIN -> join;
+            case SCHEDULES -> new SchedulesView(desk, passes);
             case ACTIVITY -> new ActivityController(desk);
             case SETTINGS -> new SettingsController(desk);
         };

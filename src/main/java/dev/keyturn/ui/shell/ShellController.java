@@ -21,6 +21,7 @@ import javafx.application.Platform;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.Parent;
+import javafx.scene.Scene;
 import javafx.scene.control.ComboBox;
 import javafx.scene.control.Label;
 import javafx.scene.control.ToggleButton;
@@ -29,6 +30,7 @@ import javafx.scene.image.ImageView;
 import javafx.scene.input.KeyEvent;
 import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
+import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.feather.Feather;
 import org.kordamp.ikonli.javafx.FontIcon;
 
@@ -48,6 +50,7 @@ public final class ShellController {
     private final ExpiryBanner expiring;
     final TaskSlot task = new TaskSlot(this::resumeTask);
     private final Set<String> captioned = new HashSet<>();
+    private @Nullable Node lastFocused;
 
     @FXML
     private VBox frame;
@@ -91,6 +94,7 @@ public final class ShellController {
         Views.show(simulated, demo);
 
         followSession();
+        stage.sceneProperty().flatMap(Scene::focusOwnerProperty).subscribe(this::keepFocusInView);
         unfinished.openIfExposed();
     }
 
@@ -124,7 +128,7 @@ public final class ShellController {
         select(page);
     }
 
-    private void resumeTask() {
+    void resumeTask() {
         task.open().ifPresent(open -> session.choose(open.cluster()));
         task.bringBack();
         select(Page.ROTATIONS);
@@ -150,7 +154,7 @@ public final class ShellController {
             return;
         }
         switch (chosen) {
-            case SERVICES, JOIN, TOKENS, ROTATIONS, NODES, OVERVIEW ->
+            case SERVICES, JOIN, TOKENS, ROTATIONS, NODES, SCHEDULES, OVERVIEW ->
                 pages.view(chosen).refresh();
             default -> pages.inventory.scan();
         }
@@ -277,5 +281,18 @@ public final class ShellController {
     @FXML
     void lock() {
         locking.run();
+    }
+
+    /** When the control with the keyboard vanishes, JavaFX gives it to the window's first, which adds a cluster. */
+    private void keepFocusInView(@Nullable Node now) {
+        Node before = lastFocused;
+        if (now != null) {
+            lastFocused = now;
+            boolean vanished = before != null
+                    && (before.getScene() == null || !Views.lineage(before).allMatch(Node::isVisible));
+            if (vanished && Views.lineage(now).anyMatch(clusterChoice.getParent()::equals)) {
+                Platform.runLater(this::enterView);
+            }
+        }
     }
 }

@@ -8,27 +8,28 @@ import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.Page;
 import dev.keyturn.ui.session.TaskView;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.Optional;
 import javafx.scene.control.Button;
-import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.feather.Feather;
 
-/** Holds the page on which a procedure is being prepared. While another view is in front, a strip leads back to it. */
+/** Holds the pages on which procedures are being prepared. While another view is in front, a strip leads back to the latest. */
 final class TaskSlot {
     final Banner banner = new Banner();
     private final Runnable resume;
-    private @Nullable Open open;
+    private final Deque<Open> pages = new ArrayDeque<>();
     private boolean inFront;
 
-    /** Holds a page with its cluster, and the view that it was opened from. */
-    record Open(TaskView view, String cluster, Page origin) {}
+    /** Holds a page with its cluster, and the view that it was opened from. A remedy's page leads back to the one that offered it. */
+    record Open(TaskView view, String cluster, Page origin, boolean isRemedy) {}
 
     TaskSlot(Runnable resume) {
         this.resume = resume;
     }
 
     Optional<Open> open() {
-        return Optional.ofNullable(open);
+        return Optional.ofNullable(pages.peek());
     }
 
     Optional<TaskView> inFront() {
@@ -36,21 +37,23 @@ final class TaskSlot {
     }
 
     void put(Open next) {
-        discard();
-        open = next;
-        inFront = true;
+        dropStarted();
+        pages.push(next);
+        bringBack();
     }
 
     void bringBack() {
-        inFront = open != null;
+        inFront = !pages.isEmpty();
         banner.hide();
     }
 
     /** One that has started is not kept, since the Rotations view shows it. */
     void leave() {
         inFront = false;
-        if (open == null || open.view.hasStarted()) {
-            discard();
+        dropStarted();
+        Open open = pages.peek();
+        if (open == null) {
+            banner.hide();
         } else {
             Button back = Views.button(Texts.get("task.back"), resume, Styles.SMALL, Styles.ACCENT);
             back.setId("back-to-task");
@@ -63,10 +66,15 @@ final class TaskSlot {
         }
     }
 
+    /** Discards the latest page. */
     void discard() {
-        open().ifPresent(each -> each.view.dispose());
-        open = null;
-        inFront = false;
-        banner.hide();
+        Optional.ofNullable(pages.poll()).ifPresent(each -> each.view.dispose());
+        leave();
+    }
+
+    private void dropStarted() {
+        while (open().filter(each -> each.view.hasStarted()).isPresent()) {
+            pages.pop().view.dispose();
+        }
     }
 }

@@ -2,10 +2,10 @@ package dev.keyturn.ui.shell;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.keyturn.base.AtomicFiles;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Threads;
+import dev.keyturn.base.file.AtomicFiles;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.store.file.StateFolder;
 import dev.keyturn.ui.common.Views;
 import java.io.IOException;

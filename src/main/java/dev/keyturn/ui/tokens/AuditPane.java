@@ -8,11 +8,11 @@ import dev.keyturn.token.audit.AuditFinding;
 import dev.keyturn.token.audit.TokenAudit;
 import dev.keyturn.token.audit.TokenTask;
 import dev.keyturn.token.inventory.ListedToken;
+import dev.keyturn.ui.common.HolderPhrases;
 import dev.keyturn.ui.common.Searchable;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
-import dev.keyturn.ui.holders.HolderWords;
 import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
 import java.util.stream.Stream;
@@ -66,7 +66,7 @@ final class AuditPane extends ListPane<AuditFinding> {
         };
         HBox row = row(
                 Views.paragraph(titleOf(finding), "strong"),
-                HolderWords.sentence(
+                HolderPhrases.sentence(
                                 finding.message(),
                                 Stream.ofNullable(finding.place()).toList()) + " " + Texts.sentence(finding.advice()),
                 tone.badge(Texts.of("audit.severity", finding.severity())));

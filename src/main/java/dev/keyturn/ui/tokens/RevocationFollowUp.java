@@ -10,8 +10,8 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.consul.acl.Grant;
 import dev.keyturn.ghost.GhostReport;
 import dev.keyturn.ghost.GhostScan;
-import dev.keyturn.procedure.ProgressListener;
-import dev.keyturn.procedure.Resumption;
+import dev.keyturn.procedure.model.ProgressListener;
+import dev.keyturn.procedure.model.Resumption;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.token.inventory.TokenList;
@@ -21,6 +21,7 @@ import dev.keyturn.token.rotation.Leak;
 import dev.keyturn.token.rotation.Revocations;
 import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Dialogs;
+import dev.keyturn.ui.common.HolderPhrases;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
@@ -122,7 +123,7 @@ final class RevocationFollowUp {
         }
         found.warnings().stream()
                 .filter(warning -> !record.warnings().contains(warning))
-                .map(PlainText::line)
+                .map(warning -> HolderPhrases.sentence(warning, found.terms().holders()))
                 .forEach(sentences::add);
         if (!undecided.isEmpty()) {
             sentences.add(Texts.get("revoked.undecided", Texts.few(undecided, HolderWords::of)));

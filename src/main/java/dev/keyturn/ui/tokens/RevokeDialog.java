@@ -6,7 +6,7 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.Secret;
 import dev.keyturn.consul.client.TokenText;
-import dev.keyturn.procedure.ProgressListener;
+import dev.keyturn.procedure.model.ProgressListener;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.holder.RestartHolder;
 import dev.keyturn.token.inventory.ListedToken;

@@ -4,9 +4,9 @@ import dev.keyturn.app.Workspace;
 import dev.keyturn.app.wiring.Wiring;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Futures;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.store.file.PreferencesException;
 import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Notice;
@@ -86,13 +86,17 @@ public final class UnlockController extends StackPane {
         notice.show(Tone.INFO, text, "");
     }
 
-    /** Begins at once, if the environment names a passphrase file, so that the key is derived while JavaFX starts. */
+    /** Begins at once, if the environment names a passphrase file or command, so that the key is derived while JavaFX starts. */
     public static Optional<Supplier<Session>> openFromFile(Wiring wiring) {
-        return wiring.passphraseFile().map(file -> {
-            Supplier<Secret> secret = () -> Wiring.passphraseIn(InputFiles.readCredential(InputFiles.path(file)), file);
-            CompletableFuture<Workspace> opened = Futures.start("unlock", () -> Workspace.open(wiring, secret.get()));
-            return () -> new Session(Futures.join(opened));
-        });
+        return wiring.passphraseFile()
+                .<Supplier<Secret>>map(
+                        file -> () -> Wiring.passphraseIn(InputFiles.readCredential(InputFiles.path(file)), file))
+                .or(wiring::passphraseCommand)
+                .map(secret -> {
+                    CompletableFuture<Workspace> opened =
+                            Futures.start("unlock", () -> Workspace.open(wiring, secret.get()));
+                    return () -> new Session(Futures.join(opened));
+                });
     }
 
     public void show(KeyturnException failure) {

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.keyturn.app.Workspace;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.WriteObserver;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.cluster.saved.SavedConsul;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.ConsulRelease;

@@ -106,12 +106,21 @@ class AuthoritiesTest {
                         .err())
                 .contains("does not open");
         assertThat(importing("ca.pem").exits(2).err()).contains("one way to sign");
-        admin.clock.advance(Duration.ofDays(101));
-        assertThat(importing("ca.pem", "--key", openssl.path("ca-key.pem"))
-                        .exits(2)
-                        .err())
-                .contains("expired at");
         assertThat(admin.run("ca", "list", "--json").json().path("authorities")).isEmpty();
+    }
+
+    @Test
+    void anExpiredRootIsImportedToBeRenewedAndSignsNothing() {
+        admin.clock.advance(Duration.ofDays(101));
+        importing("ca.pem", "--key", openssl.path("ca-key.pem")).exits(0);
+        assertThat(admin.quietly(
+                                "ca",
+                                "issue",
+                                "consul-client",
+                                "--dir",
+                                admin.path("issued").toString())
+                        .refusal())
+                .isEqualTo("ca-expired");
     }
 
     @Test

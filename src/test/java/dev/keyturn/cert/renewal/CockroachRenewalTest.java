@@ -294,12 +294,16 @@ class CockroachRenewalTest {
     /** Last, since a node that has loaded a client.node.crt reloads nothing without one. */
     @Test
     @Order(Integer.MAX_VALUE)
-    void aKeyThatTwoCertificatesShareBlocksAndTwoNamesForOnePairAreRenewedOnce() {
+    void aKeyThatTwoCertificatesShareStaysAndTwoNamesForOnePairAreRenewedOnce() {
         admin.run("host", "add", "n1", "--local").exits(0);
         Openssl shell = new Openssl(folder);
         shell.sh("cp node.crt client.node.crt; ln -s node.key client.node.key");
-        assertThat(admin.quietly("cert", "renew", "n1").exits(3).blockers()).containsExactly("file-unusable");
-
+        assertThat(admin.quietly("cert", "renew", "n1", "--plan")
+                        .exits(0)
+                        .json()
+                        .path("warnings")
+                        .toString())
+                .contains("serves other certificates too");
         shell.sh("ln -sf node.crt client.node.crt");
         String id = admin.quietly("cert", "renew", "n1").exits(0).text("id");
 

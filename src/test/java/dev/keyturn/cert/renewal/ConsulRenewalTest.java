@@ -21,6 +21,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -66,13 +67,10 @@ class ConsulRenewalTest {
 
     @Test
     void aServerWhoseCertificateHasExpiredIsFoundOverSshAndIsSentNoToken() {
-        new Openssl(consul.file(""))
-                .sh(
-                        "openssl x509 -x509toreq -copy_extensions copy -in s1.pem -signkey s1-key.pem -out request; openssl x509 -req -in request"
-                                + " -copy_extensions copy -days -1 -CA consul-agent-ca.pem -CAkey consul-agent-ca-key.pem -set_serial 7 -out s1.pem");
+        consul.redate("s1", -1);
         consul.admin().call("PUT", "agent/reload", "");
         admin.environment.putAll(sshd.environment());
-        assertThat(admin.quietly("cert", "renew", "s1").exits(3).blockers()).contains("unknown-node");
+        assertThat(admin.quietly("cert", "renew", "s1").exits(3).blockers()).contains("no-host-access");
         admin.run("host", "add", "*", "--ssh", "{node}").exits(0);
         List<String> moments = new CopyOnWriteArrayList<>();
         admin.writes = Crash.watching(moments::add);
@@ -216,6 +214,30 @@ class ConsulRenewalTest {
 
         assertThat(blocked.exits(3).blockers()).contains("command-unreviewed");
         assertThat(admin.path("ran")).doesNotExist();
+    }
+
+    @Test
+    void onlyWhatIsDueIsRenewedAndANodeThatIsNotDueBlocksNothing() {
+        admin.run("host", "add", "s1", "--local").exits(0);
+        consul.redate("s1", 20);
+        consul.admin().put("agent/reload", "");
+        X509Certificate before = https("s1").leaf();
+        X509Certificate client = https("c2").leaf();
+
+        assertThat(admin.run("cert", "renew", "--due", "10d", "--yes").exits(0).out())
+                .contains("Nothing that Keyturn can renew on lab ends within 10d");
+        assertThat(https("s1").leaf()).isEqualTo(before);
+        assertThat(admin.workspace().procedures().all()).isEmpty();
+
+        assertThat(admin.quietly("cert", "renew", "--due", "30d")
+                        .exits(0)
+                        .json()
+                        .path("holders")
+                        .findValuesAsText("node"))
+                .containsExactly("s1");
+        assertThat(https("s1").leaf().getNotAfter()).isAfter(Instant.now().plus(Duration.ofDays(360)));
+        assertThat(https("c2").leaf()).isEqualTo(client);
+        admin.run("cert", "renew").exits(2);
     }
 
     private static Tls https(String node) {

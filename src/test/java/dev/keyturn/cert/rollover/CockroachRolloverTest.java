@@ -127,7 +127,7 @@ class CockroachRolloverTest extends RolloverContract {
         Admin.Result plan = admin.quietly("ca", "rotate", "--plan").exits(3);
 
         assertThat(plan.blockers()).isEmpty();
-        assertThat(plan.json().path("errors").toString()).contains("cannot see a node that is down");
+        assertThat(plan.json().path("errors").toString()).contains("sees only the nodes at the cluster's addresses");
     }
 
     @Test

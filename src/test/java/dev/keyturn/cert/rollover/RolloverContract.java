@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.keyturn.base.WriteObserver;
-import dev.keyturn.cert.renewal.CertRotation;
+import dev.keyturn.cert.journal.CertRotation;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Crash;
 import dev.keyturn.lab.Exhaustive;

@@ -15,9 +15,9 @@ import dev.keyturn.base.WriteObserver;
 import dev.keyturn.cluster.live.Agent;
 import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.cluster.live.ConsulConnections;
-import dev.keyturn.cluster.live.TemporaryTokenLedger;
 import dev.keyturn.cluster.route.HostAccess;
 import dev.keyturn.cluster.route.Node;
+import dev.keyturn.cluster.route.StolenNodes;
 import dev.keyturn.cluster.route.UnapprovedCommands;
 import dev.keyturn.cluster.saved.SavedConsul;
 import dev.keyturn.consul.agent.AgentApi;
@@ -34,6 +34,7 @@ import dev.keyturn.consul.service.Service;
 import dev.keyturn.ghost.CatalogComparison;
 import dev.keyturn.ghost.SyncMarkers;
 import dev.keyturn.host.Hosts;
+import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.ConsulLab;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.RealConsul;
@@ -57,14 +58,16 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What Keyturn relies on, through its own client. Real Consul and the simulation must both keep it. What only current releases do is skipped on older ones. */
 public abstract class ConsulContract {
-    /** Nothing is lent without a weaker token. This ledger has no preferences, so a loan would fail the test. */
-    private static final TemporaryTokenLedger NO_LOANS = new TemporaryTokenLedger(null);
+
+    @RegisterExtension
+    final Admin admin = new Admin();
 
     private ConsulCluster cluster;
     private AclApi acl;
@@ -85,7 +88,7 @@ public abstract class ConsulContract {
                 Duration.ZERO,
                 WriteObserver.logging(),
                 noHosts(),
-                NO_LOANS));
+                admin.preferences()));
         acl = cluster.acl();
         raw = lab().admin();
     }
@@ -154,7 +157,7 @@ public abstract class ConsulContract {
                 Duration.ZERO,
                 WriteObserver.logging(),
                 noHosts(),
-                NO_LOANS))) {
+                admin.preferences()))) {
             assertThatThrownBy(() -> dead.acl().token(token.accessor()))
                     .hasMessageContaining("does not know Keyturn's token");
             assertThatThrownBy(() -> dead.acl().delete(token.accessor()))
@@ -498,7 +501,8 @@ public abstract class ConsulContract {
         return new HostAccess(
                 List.of(),
                 new Hosts(Map.of(), Duration.ofSeconds(1), null, WriteObserver.logging()),
-                UnapprovedCommands.SECTION.empty());
+                UnapprovedCommands.SECTION.empty(),
+                StolenNodes.NONE);
     }
 
     private Agent agent(String name) {

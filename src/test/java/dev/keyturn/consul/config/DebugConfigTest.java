@@ -88,10 +88,10 @@ class DebugConfigTest {
     }
 
     private static JsonNode joined(String debugConfig, boolean ownCertificate) {
-        ClientConfigTemplate model = new ClientConfigTemplate(
+        AgentConfigTemplate model = new AgentConfigTemplate(
                 json("{\"Config\": {\"Datacenter\": \"dc1\"}, \"DebugConfig\": {" + debugConfig + "}}"));
         String draft = model.draft("web", List.of("web"), ownCertificate);
-        return json(ClientConfigTemplate.complete(draft, "/c", List.of("s1:8301"), null, Secret.randomUuid())
+        return json(AgentConfigTemplate.complete(draft, "/c", List.of("s1:8301"), null, Secret.randomUuid())
                 .reveal());
     }
 

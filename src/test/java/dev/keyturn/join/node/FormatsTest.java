@@ -8,8 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.file.OutputFolder;
 import dev.keyturn.cockroach.CockroachProfiles;
 import dev.keyturn.join.init.InitToken;
 import dev.keyturn.join.token.JoinTerms;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.keyturn.base.WriteObserver;
-import dev.keyturn.consul.config.ClientConfigTemplate;
+import dev.keyturn.consul.config.AgentConfigTemplate;
 import dev.keyturn.consul.tls.ConsulProfiles;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.ConsulRelease;
@@ -18,6 +18,7 @@ import dev.keyturn.lab.RealConsul;
 import dev.keyturn.lab.RealServers;
 import dev.keyturn.lab.Repeating;
 import dev.keyturn.lab.Tls;
+import dev.keyturn.pki.x509.Cert;
 import java.math.BigInteger;
 import java.nio.file.Path;
 import java.security.cert.X509Certificate;
@@ -71,7 +72,7 @@ class ListenerRenewalTest {
     void theWatchKeepsARealAgentValidOverSeveralRenewalsAndARestartOfTheListener() {
         Admin.Running listener = admin.serve(address);
         join("w1", consul.reserve("w1"), "--cert-lifetime", "20s");
-        String key = Io.read(file("w1", ClientConfigTemplate.KEY));
+        String key = Io.read(file("w1", AgentConfigTemplate.KEY));
         consul.startFrom("w1", admin.path("w1")).joined();
         Tls port = new Tls(consul.address("w1"), consul.httpsPort, false);
         Admin.Running watch = admin.start(
@@ -101,7 +102,7 @@ class ListenerRenewalTest {
             consul.kill("w1");
         }
         watch.stop().exits(0);
-        assertThat(Io.read(file("w1", ClientConfigTemplate.KEY))).isEqualTo(key);
+        assertThat(Io.read(file("w1", AgentConfigTemplate.KEY))).isEqualTo(key);
     }
 
     @Test
@@ -124,11 +125,16 @@ class ListenerRenewalTest {
                 .isFalse();
         assertThat(admin.path("reloaded")).exists();
 
-        file("d1", ClientConfigTemplate.CERTIFICATE).toFile().delete();
+        file("d1", AgentConfigTemplate.CERTIFICATE).toFile().delete();
         renew("d1").exits(0);
         assertThat(leaf("d1").getPublicKey()).isEqualTo(first.getPublicKey());
         assertThat(Io.get(leaf("d1")::getSubjectAlternativeNames))
                 .containsExactlyElementsOf(Io.get(first::getSubjectAlternativeNames));
+        assertThat(admin.run("report", "--json").json().path("changes").findValuesAsText("message"))
+                .filteredOn(message -> message.startsWith("Renewed the certificate"))
+                .singleElement()
+                .asString()
+                .endsWith(Cert.of(leaf("d1")).sha256());
     }
 
     @Test
@@ -144,12 +150,12 @@ class ListenerRenewalTest {
             restore.run();
         };
 
-        Io.write(file("b1", ClientConfigTemplate.CERTIFICATE), Io.read(consul.file("s1.pem")));
-        Io.write(file("b1", ClientConfigTemplate.KEY), Io.read(consul.file("s1-key.pem")));
+        Io.write(file("b1", AgentConfigTemplate.CERTIFICATE), Io.read(consul.file("s1.pem")));
+        Io.write(file("b1", AgentConfigTemplate.KEY), Io.read(consul.file("s1-key.pem")));
         refused.accept("key-unknown");
         new Openssl(admin.path("b1"))
-                .sh("openssl req -new -x509 -subj /CN=mine -days 5 -key " + ClientConfigTemplate.KEY + " -out "
-                        + ClientConfigTemplate.CERTIFICATE);
+                .sh("openssl req -new -x509 -subj /CN=mine -days 5 -key " + AgentConfigTemplate.KEY + " -out "
+                        + AgentConfigTemplate.CERTIFICATE);
         refused.accept("operator-provided");
         Io.write(
                 file("b1", ".keyturn/join.properties"),
@@ -173,8 +179,8 @@ class ListenerRenewalTest {
             assertThat(new Tls(consul.address("s1"), consul.rpcPort, true)
                             .accepts(
                                     file("x1", ConsulProfiles.CA),
-                                    file("x1", ClientConfigTemplate.CERTIFICATE),
-                                    file("x1", ClientConfigTemplate.KEY)))
+                                    file("x1", AgentConfigTemplate.CERTIFICATE),
+                                    file("x1", AgentConfigTemplate.KEY)))
                     .isTrue();
 
             admin.writes = WriteObserver.logging();
@@ -203,7 +209,7 @@ class ListenerRenewalTest {
             assertThat(paused.err()).contains("join tokens " + absent);
 
             join("r1", own.reserve("r1"));
-            assertThat(Tls.read(file("r1", ClientConfigTemplate.CERTIFICATE)))
+            assertThat(Tls.read(file("r1", AgentConfigTemplate.CERTIFICATE)))
                     .as("with the cross-signed CA")
                     .hasSize(2);
             own.startFrom("r1", admin.path("r1")).joined();
@@ -232,8 +238,8 @@ class ListenerRenewalTest {
                 renew(node, "--force").exits(0);
                 assertThat(server.accepts(
                                 file(node, ConsulProfiles.CA),
-                                file(node, ClientConfigTemplate.CERTIFICATE),
-                                file(node, ClientConfigTemplate.KEY)))
+                                file(node, AgentConfigTemplate.CERTIFICATE),
+                                file(node, AgentConfigTemplate.KEY)))
                         .isTrue();
             }
             assertThat(Io.read(file("away", ConsulProfiles.CA))).isEqualTo(paused.text("newCaPem") + mine);
@@ -277,6 +283,6 @@ class ListenerRenewalTest {
     }
 
     private X509Certificate leaf(String node) {
-        return Tls.read(file(node, ClientConfigTemplate.CERTIFICATE)).get(0);
+        return Tls.read(file(node, AgentConfigTemplate.CERTIFICATE)).get(0);
     }
 }

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.keyturn.activity.Activity;
 import dev.keyturn.base.ErrorCode;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.WriteObserver;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Crash;
 import dev.keyturn.lab.Exhaustive;

@@ -197,7 +197,7 @@ class AuditTest extends OnMachines {
         RawConsul.Token token = api.token(name, READ_KEYS);
         Process process = machines.startBare(
                 "c1", Map.of("CONSUL_HTTP_TOKEN", UUID.randomUUID().toString()), "tail", "-f", "/dev/null");
-        String stale = "process@c1:" + process.pid() + " is stale";
+        String stale = "the secret in process@c1:" + process.pid() + " is stale";
         String remedy = admin.run("token", "audit", "--json")
                 .json()
                 .path("findings")

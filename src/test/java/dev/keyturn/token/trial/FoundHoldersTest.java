@@ -10,7 +10,7 @@ import dev.keyturn.lab.Io;
 import dev.keyturn.lab.OnSharedConsul;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.RealConsul;
-import dev.keyturn.procedure.ProgressListener;
+import dev.keyturn.procedure.model.ProgressListener;
 import dev.keyturn.token.rotation.Rotations;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -2,7 +2,7 @@ package dev.keyturn.ui.common;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.file.InputFiles;
 import org.junit.jupiter.api.Test;
 
 class TextsTest {

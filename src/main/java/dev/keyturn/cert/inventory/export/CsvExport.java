@@ -9,7 +9,6 @@ import dev.keyturn.cert.inventory.Inventory;
 import dev.keyturn.cert.inventory.InventoryItem;
 import dev.keyturn.cert.inventory.Sighting;
 import java.io.PrintWriter;
-import java.util.stream.Stream;
 
 /** Writes an inventory as RFC 4180 rows, with one more for each thing that was not checked. */
 final class CsvExport {
@@ -21,7 +20,7 @@ final class CsvExport {
     static void write(Inventory inventory, PrintWriter out) {
         out.print(HEADINGS + "\r\n");
         for (InventoryItem item : inventory.items()) {
-            row(
+            Markup.csvRow(
                     out,
                     item.kind().word(),
                     item.name(),
@@ -42,18 +41,21 @@ final class CsvExport {
                     item.sightings().stream().map(Sighting::toString).collect(joining(" | ")));
         }
         for (NotChecked each : inventory.unchecked()) {
-            row(out, "not-checked", each.source(), "", "", "", "", "", "", "", "", "", each.message(), each.source());
+            Markup.csvRow(
+                    out,
+                    "not-checked",
+                    each.source(),
+                    "",
+                    "",
+                    "",
+                    "",
+                    "",
+                    "",
+                    "",
+                    "",
+                    "",
+                    each.message(),
+                    each.source());
         }
-    }
-
-    private static void row(PrintWriter out, String... cells) {
-        out.print(Stream.of(cells).map(CsvExport::cell).collect(joining(",", "", "\r\n")));
-    }
-
-    /** A spreadsheet takes a cell that starts with one of these for a formula, and may split at a semicolon. */
-    private static String cell(String value) {
-        String line = PlainText.line(value);
-        String text = line.matches("\\s*[=+@-].*") ? "'" + line : line;
-        return text.matches(".*[\",;].*") ? '"' + text.replace("\"", "\"\"") + '"' : text;
     }
 }

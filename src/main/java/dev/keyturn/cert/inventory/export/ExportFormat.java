@@ -1,16 +1,9 @@
 package dev.keyturn.cert.inventory.export;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.keyturn.base.AtomicFiles;
-import dev.keyturn.base.ErrorCode;
-import dev.keyturn.base.InputFiles;
-import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Worded;
+import dev.keyturn.base.file.OutputFolder;
 import dev.keyturn.cert.inventory.Inventory;
 import dev.keyturn.pki.x509.Cert;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 
@@ -43,16 +36,6 @@ public enum ExportFormat implements Worded {
     }
 
     public void save(Inventory inventory, Path file) {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        write(inventory, new PrintWriter(bytes, false, UTF_8));
-        try {
-            AtomicFiles.write(file, bytes.toByteArray());
-        } catch (IOException e) {
-            throw new KeyturnException(
-                    ErrorCode.FILE_UNWRITABLE,
-                    "cannot write " + file + ": " + InputFiles.reason(e),
-                    "choose another place",
-                    e);
-        }
+        OutputFolder.save(file, out -> write(inventory, out));
     }
 }

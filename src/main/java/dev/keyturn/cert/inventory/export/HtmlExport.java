@@ -3,8 +3,8 @@ package dev.keyturn.cert.inventory.export;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.cert.inventory.Inventory;
 import dev.keyturn.cert.inventory.InventoryItem;
 import dev.keyturn.cert.inventory.view.TimeSpan;
@@ -30,14 +30,14 @@ final class HtmlExport {
                 <title>Keyturn expiry report</title><style>
                 """ + InputFiles.resource(HtmlExport.class, "report.css")
                 + "</style></head><body>\n<h1>Expiry report</h1><p class=\"muted\">"
-                + PlainText.time(now) + ". " + text(inventory.summary()) + "</p>\n");
+                + PlainText.time(now) + ". " + Markup.html(inventory.summary()) + "</p>\n");
         if (!inventory.unchecked().isEmpty() || !inventory.notes().isEmpty()) {
             out.print("<h2>Not checked</h2><ul>\n");
             inventory
                     .unchecked()
-                    .forEach(each ->
-                            out.print("<li><b>" + text(each.source()) + "</b>: " + text(each.message()) + "</li>\n"));
-            inventory.notes().forEach(note -> out.print("<li class=\"muted\">" + text(note) + "</li>\n"));
+                    .forEach(each -> out.print("<li><b>" + Markup.html(each.source()) + "</b>: "
+                            + Markup.html(each.message()) + "</li>\n"));
+            inventory.notes().forEach(note -> out.print("<li class=\"muted\">" + Markup.html(note) + "</li>\n"));
             out.print("</ul>\n");
         }
         out.print(
@@ -52,12 +52,12 @@ final class HtmlExport {
         String findings = item.findings().stream()
                 .map(each -> "<p><b class=\"" + each.severity().word() + "\">"
                         + each.severity().word() + "</b> <code>" + each.code().word() + "</code> "
-                        + text(each.message()) + ". <span class=\"muted\">Remedy: " + text(each.remedy())
+                        + Markup.html(each.message()) + ". <span class=\"muted\">Remedy: " + Markup.html(each.remedy())
                         + ".</span></p>")
                 .collect(joining());
-        return "<tr><td><time>" + PlainText.time(item.end()) + "</time></td><td><b>" + text(item.name())
+        return "<tr><td><time>" + PlainText.time(item.end()) + "</time></td><td><b>" + Markup.html(item.name())
                 + "</b> <span class=\"muted\">" + item.kind().word() + "</span><br>"
-                + text(PlainText.few(item.owners()))
+                + Markup.html(PlainText.few(item.owners()))
                 + (item.hasCertificate() ? "<br><code>" + item.id() + "</code>" : "") + "</td><td>" + findings
                 + "</td><td><div class=\"track "
                 + item.worst().map(each -> each.severity().word()).orElse("") + "\">"
@@ -78,14 +78,5 @@ final class HtmlExport {
 
     private static String day(Instant time) {
         return PlainText.time(time).substring(0, 10);
-    }
-
-    private static String text(String value) {
-        return PlainText.line(value)
-                .replace("&", "&amp;")
-                .replace("<", "&lt;")
-                .replace(">", "&gt;")
-                .replace("\"", "&quot;")
-                .replace("'", "&#39;");
     }
 }

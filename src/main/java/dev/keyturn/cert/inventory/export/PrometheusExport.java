@@ -13,55 +13,48 @@ final class PrometheusExport {
 
     static void write(Inventory inventory, PrintWriter out) {
         List<InventoryItem> items = inventory.items();
-        gauge(
+        Markup.gauge(
                 out,
                 "keyturn_not_after_timestamp_seconds",
                 "The end that a certificate, token or licence states.",
                 items.stream().map(item -> labels(item) + " " + item.notAfter().getEpochSecond()));
-        gauge(
+        Markup.gauge(
                 out,
                 "keyturn_effective_not_after_timestamp_seconds",
                 "When it stops working, which a CA on its path may bring forward.",
                 items.stream().map(item -> labels(item) + " " + item.end().getEpochSecond()));
-        gauge(
+        Markup.gauge(
                 out,
                 "keyturn_trusted",
                 "Whether a valid path leads to a trusted root.",
                 items.stream()
                         .flatMap(item -> Stream.ofNullable(item.standing())
                                 .map(standing -> labels(item) + (standing.trusted() ? " 1" : " 0"))));
-        gauge(out, "keyturn_finding", "One for each finding.", items.stream().flatMap(PrometheusExport::findings));
-        gauge(
+        Markup.gauge(
+                out, "keyturn_finding", "One for each finding.", items.stream().flatMap(PrometheusExport::findings));
+        Markup.gauge(
                 out,
                 "keyturn_not_checked",
                 "How many sources could not be read or reached.",
                 Stream.of(" " + inventory.unchecked().size()));
-        gauge(
+        Markup.gauge(
                 out,
                 "keyturn_scan_timestamp_seconds",
                 "When the oldest part of this was read.",
                 inventory.time().stream().map(time -> " " + time.getEpochSecond()));
     }
 
-    private static void gauge(PrintWriter out, String name, String help, Stream<String> samples) {
-        out.print("# HELP " + name + " " + help + "\n# TYPE " + name + " gauge\n");
-        samples.forEach(sample -> out.print(name + sample + "\n"));
-    }
-
     private static Stream<String> findings(InventoryItem item) {
-        String owner = "{id=" + quoted(item.id()) + ",name=" + quoted(item.name());
+        String owner = "{id=" + Markup.labelValue(item.id()) + ",name=" + Markup.labelValue(item.name());
         return item.findings().stream()
-                .map(each -> owner + ",code=" + quoted(each.code().word()) + ",severity="
-                        + quoted(each.severity().word()) + "} 1")
+                .map(each -> owner + ",code=" + Markup.labelValue(each.code().word()) + ",severity="
+                        + Markup.labelValue(each.severity().word()) + "} 1")
                 .distinct();
     }
 
     private static String labels(InventoryItem item) {
-        return "{id=" + quoted(item.id()) + ",kind=" + quoted(item.kind().word()) + ",name=" + quoted(item.name())
-                + ",seen_at=" + quoted(PlainText.few(item.owners())) + "}";
-    }
-
-    private static String quoted(String value) {
-        return '"' + PlainText.line(value).replace("\\", "\\\\").replace("\"", "\\\"") + '"';
+        return "{id=" + Markup.labelValue(item.id()) + ",kind="
+                + Markup.labelValue(item.kind().word()) + ",name=" + Markup.labelValue(item.name()) + ",seen_at="
+                + Markup.labelValue(PlainText.few(item.owners())) + "}";
     }
 }

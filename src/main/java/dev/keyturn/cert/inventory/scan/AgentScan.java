@@ -198,6 +198,11 @@ final class AgentScan extends NodeCertScan {
         if (!nodeTls.server) {
             return CertRequirements.ofDialler("an agent that dials with it", "");
         }
+        if (info == null
+                && (node.member().id().isEmpty() || cluster.answeringAgent().isEmpty())) {
+            // Nobody can tell the name that a server needs here.
+            return CertRequirements.ofDialler("an agent that dials with it", "");
+        }
         String domain =
                 info == null ? cluster.answeringAgent().map(AgentInfo::domain).orElse("consul") : info.domain();
         return CertRequirements.consulServer(

@@ -1,6 +1,8 @@
 package dev.keyturn.cert.inventory.scan;
 
 import dev.keyturn.base.NotChecked;
+import dev.keyturn.cert.authority.SignedCertificates;
+import dev.keyturn.cert.inventory.Finding;
 import dev.keyturn.cert.inventory.ScanResult;
 import dev.keyturn.cert.inventory.Sighting;
 import dev.keyturn.cert.inventory.check.ChainChecks;
@@ -13,9 +15,11 @@ import dev.keyturn.net.TlsEndpoint;
 import dev.keyturn.net.probe.Handshake;
 import dev.keyturn.net.tls.ConnectionException;
 import dev.keyturn.pki.file.CertificateFile;
+import dev.keyturn.pki.file.Certificates;
 import dev.keyturn.pki.x509.Cert;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /** Holds the steps that the scans of a Consul and of a CockroachDB cluster share. */
@@ -36,11 +40,29 @@ public abstract sealed class ClusterCertScan permits ConsulScan, CockroachScan {
         survey.trust(roots.isEmpty() ? scanning.systemRoots() : roots);
     }
 
-    /** Scans a cluster of either kind. */
-    public static ScanResult run(LiveCluster live, ScanContext scanning) {
+    /** Scans a cluster of either kind, with those of the registered certificates that its CAs signed and that no node has shown. */
+    public static ScanResult run(
+            LiveCluster live, List<SignedCertificates.Entry> signed, List<Cert> retired, ScanContext scanning) {
         ClusterCertScan scan = live.match(
                 consul -> new ConsulScan(consul, scanning), cockroach -> new CockroachScan(cockroach, scanning));
         scan.collect();
+        Set<Cert> seen = Set.copyOf(scan.survey.certificates());
+        List<Cert> roots = Certificates.split(scan.saved.caPem());
+        for (SignedCertificates.Entry entry : signed) {
+            List<Cert> chain = entry.chain();
+            boolean trusted = entry.isUnder(roots);
+            if (!seen.contains(chain.get(0)) && (trusted || entry.isUnder(retired))) {
+                scan.survey.see(chain, scan.survey.at("", Sighting.How.SAVED, entry.label()));
+                if (!trusted) {
+                    scan.survey.flag(
+                            chain.get(0),
+                            Finding.Code.CANNOT_VERIFY.critical(
+                                    "it is from a CA that " + scan.saved.name()
+                                            + " has dropped, and Keyturn has not reissued it",
+                                    "issue it again ('keyturn ca issue'), or stop watching it ('keyturn cert unwatch')"));
+                }
+            }
+        }
         return scan.survey.conclude(true);
     }
 

@@ -61,7 +61,8 @@ final class CockroachNodeScan extends NodeCertScan {
         this.cluster = cluster;
 
         this.node = node;
-        this.expiries = new TreeMap<>(node.expiries());
+        // The gauges of a node that is only remembered may be old.
+        this.expiries = new TreeMap<>(gauges != null || found.isComplete(cluster.saved()) ? node.expiries() : Map.of());
     }
 
     CockroachNodeScan run(boolean signedIn) {
@@ -252,7 +253,7 @@ final class CockroachNodeScan extends NodeCertScan {
     }
 
     private void disk() {
-        CockroachDisk disk = CockroachDisk.read(cluster.hosts(), node);
+        CockroachDisk disk = CockroachDisk.read(cluster, node);
         noteUnreadable(disk.files().listing());
         disk.files().listing().files().forEach((path, bytes) -> {
             String name = path.substring(disk.folder().length() + 1);

@@ -3,6 +3,7 @@ package dev.keyturn.cert.inventory.scan;
 import dev.keyturn.cert.inventory.Finding;
 import dev.keyturn.cert.inventory.InventoryItem;
 import dev.keyturn.cert.inventory.check.TrustMatrix;
+import dev.keyturn.cluster.disk.CockroachRoster;
 import dev.keyturn.cluster.live.CockroachCluster;
 import dev.keyturn.cockroach.NodeMetrics;
 import java.time.Duration;
@@ -24,11 +25,9 @@ final class CockroachScan extends ClusterCertScan {
     @Override
     void collect() {
 
-        CockroachCluster.Discovery found = cluster.discover();
+        CockroachCluster.Discovery found = CockroachRoster.completing(cluster.discover(), cluster);
         found.problems().forEach(problem -> survey.skip(problem.source(), problem.message()));
-        boolean signedIn = cluster.saved().hasLogin()
-                && found.loginFailure() == null
-                && !found.gauges().isEmpty();
+        boolean signedIn = found.isComplete(cluster.saved());
         if (!cluster.saved().hasLogin()) {
             survey.note(
                     "without a login, a node's other certificates are known only by the end of the first in each file");

@@ -9,6 +9,7 @@ import dev.keyturn.cert.inventory.Finding.Severity;
 import dev.keyturn.cert.inventory.InventoryItem;
 import dev.keyturn.cert.inventory.Sighting;
 import dev.keyturn.cert.inventory.check.TrustMatrix;
+import dev.keyturn.cluster.disk.AgentRoster;
 import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.cluster.route.Node;
 import dev.keyturn.consul.acl.AclToken;
@@ -28,6 +29,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** Finds a Consul federation's CAs, what its agents serve, and its tokens' expiries. It only reads, and mints nothing. */
@@ -56,8 +58,12 @@ final class ConsulScan extends ClusterCertScan {
         } catch (Cancellation.CancelledException e) {
             throw e;
         } catch (KeyturnException e) {
-            survey.skip("", "only its addresses were looked at: " + e.messageAndHint());
-            addresses(address -> true);
+            List<Node> known = AgentRoster.during(e, cluster, List.of()).nodes();
+            survey.skip(
+                    "",
+                    "only its addresses" + (known.isEmpty() ? "" : " and the nodes that were known before")
+                            + " were looked at: " + e.messageAndHint());
+            scan(known, Node::name, Map.of());
         }
     }
 
@@ -84,10 +90,13 @@ final class ConsulScan extends ClusterCertScan {
                     .filter(each -> each.datacenter().equals(silent.source()))
                     .toList()));
         }
+        scan(members, node -> datacenters.size() > 1 ? node.id().toString() : node.name(), connect);
+    }
+
+    private void scan(List<Node> members, Function<Node, String> naming, Map<String, ConnectCa> connect) {
         List<AgentScan> scans = scanning.each(members, node -> {
-            String name = datacenters.size() > 1 ? node.id().toString() : node.name();
             ConnectCa ca = connect.getOrDefault(node.id().datacenter(), new ConnectCa("", List.of()));
-            return new AgentScan(cluster, this, node, name, ca).run();
+            return new AgentScan(cluster, this, node, naming.apply(node), ca).run();
         });
         TrustMatrix.check(survey, scans.stream().map(scan -> scan.nodeTls).toList());
         addresses(address -> scans.stream().noneMatch(scan -> scan.isAt(address)));

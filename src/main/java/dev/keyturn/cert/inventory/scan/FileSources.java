@@ -3,8 +3,8 @@ package dev.keyturn.cert.inventory.scan;
 import static java.util.Objects.requireNonNullElseGet;
 
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.cert.inventory.Finding.Severity;
 import dev.keyturn.cert.inventory.ScanResult;
 import dev.keyturn.cert.inventory.Sighting;

@@ -3,8 +3,8 @@ package dev.keyturn.cert.inventory.source;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.InputFiles;
-import dev.keyturn.base.InputLimit;
+import dev.keyturn.base.file.InputFiles;
+import dev.keyturn.base.file.InputLimit;
 import dev.keyturn.net.TlsEndpoint;
 import java.io.File;
 import java.net.URLDecoder;

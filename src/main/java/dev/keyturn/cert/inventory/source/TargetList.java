@@ -1,8 +1,8 @@
 package dev.keyturn.cert.inventory.source;
 
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.InputLimit;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.base.file.InputLimit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

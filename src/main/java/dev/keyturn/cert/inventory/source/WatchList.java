@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.NotChecked;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.pki.file.CertificateFile;
 import dev.keyturn.pki.file.Certificates;
 import dev.keyturn.pki.x509.Cert;

@@ -97,7 +97,7 @@ class CockroachScanTest {
         assertThat(read.json().path("notes").toString()).contains("may not list loaded certificates");
         assertThat(cockroach.execute(
                         "SELECT count(*), count(\"revokedAt\") FROM system.web_sessions WHERE username = 'watcher'"))
-                .contains("2,2");
+                .contains("3,3");
     }
 
     @Test
@@ -202,6 +202,7 @@ class CockroachScanTest {
                 .doesNotContain("critical cannot-verify")
                 .contains("warning old-root"));
 
+        admin.run("host", "remove", "n*").exits(0);
         cockroach.kill("c");
         // Until the dead node's leases have moved, the others cannot list the nodes.
         await().atMost(Duration.ofSeconds(90))

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Certs;
 import dev.keyturn.lab.ConsulRelease;
@@ -177,7 +177,7 @@ class ConsulScanTest {
             Certs expired = scan(3);
             assertThat(Certs.findings(expired.named("expired"))).contains("critical expired");
             assertThat(expired.json().at("/errors/0/message").asText())
-                    .contains("only its addresses were looked at", "expired on");
+                    .contains("only its addresses and the nodes that were known before", "expired on");
         });
     }
 

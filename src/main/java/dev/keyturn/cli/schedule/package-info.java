@@ -1,0 +1,5 @@
+/** Holds the commands for schedules, notifications and the report. */
+@NullMarked
+package dev.keyturn.cli.schedule;
+
+import org.jspecify.annotations.NullMarked;

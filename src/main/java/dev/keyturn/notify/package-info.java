@@ -1,0 +1,5 @@
+/** Tells people what has happened, through webhooks and commands. */
+@NullMarked
+package dev.keyturn.notify;
+
+import org.jspecify.annotations.NullMarked;
