@@ -65,6 +65,7 @@ public record Evidence(
             @Nullable String watched,
             List<Proof> proofs,
             List<NotChecked> notChecked,
+            List<String> warnings,
             List<String> remarks) {
         private Outcome reworded(UnaryOperator<String> change) {
             return new Outcome(
@@ -86,6 +87,7 @@ public record Evidence(
                     notChecked.stream()
                             .map(each -> new NotChecked(change.apply(each.source()), change.apply(each.message())))
                             .toList(),
+                    warnings.stream().map(change).toList(),
                     remarks.stream().map(change).toList());
         }
     }

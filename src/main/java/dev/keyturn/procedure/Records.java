@@ -7,7 +7,6 @@ import dev.keyturn.activity.CommandLines;
 import dev.keyturn.activity.Evidence;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Json;
-import dev.keyturn.base.NotChecked;
 import dev.keyturn.notify.Notification;
 import dev.keyturn.notify.Outbox;
 import dev.keyturn.procedure.model.Pause;
@@ -17,7 +16,6 @@ import dev.keyturn.store.Transaction;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** Writes what an auditor and the people on call learn of a procedure. */
 public final class Records {
@@ -45,10 +43,8 @@ public final class Records {
                 status.rows().stream()
                         .map(row -> new Evidence.Proof(row.name(), row.result(), row.detail()))
                         .toList(),
-                Stream.concat(
-                                status.notChecked().stream(),
-                                status.warnings().stream().map(warning -> new NotChecked("Warning", warning)))
-                        .toList(),
+                status.notChecked(),
+                status.warnings(),
                 status.notes());
     }
 

@@ -92,6 +92,7 @@ final class CsvReport {
                             "holder", List.of(proof.holder(), proof.result().word(), proof.detail())));
             outcome.notChecked()
                     .forEach(each -> part.accept("not-checked", List.of(each.source(), "", each.message())));
+            outcome.warnings().forEach(each -> part.accept("warning", List.of("", "", each)));
             outcome.remarks().forEach(each -> part.accept("note", List.of("", "", each)));
         }
         change.accepted().forEach(each -> part.accept("accepted", List.of("", each.code(), each.message())));

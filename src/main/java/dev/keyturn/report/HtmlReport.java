@@ -218,6 +218,7 @@ record HtmlReport(Report report, PrintWriter out) {
                 "Not checked",
                 NotChecked.grouped(outcome.notChecked()).stream()
                         .map(each -> CommandLines.shortened(each.source()) + ": " + each.message()));
+        block("Warnings", outcome.warnings().stream());
         block("Notes", outcome.remarks().stream());
     }
 

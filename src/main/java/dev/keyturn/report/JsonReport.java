@@ -114,6 +114,9 @@ final class JsonReport {
                                         .put("detail", CommandLines.shortened(proof.detail())))
                                 .toList())
                 .put(
+                        "warnings",
+                        outcome.warnings().stream().map(CommandLines::shortened).toList())
+                .put(
                         "notes",
                         outcome.remarks().stream().map(CommandLines::shortened).toList())
                 .put(

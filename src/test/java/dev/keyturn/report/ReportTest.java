@@ -135,6 +135,22 @@ class ReportTest {
                 .noneMatch(text -> text.contains("hunter2") || text.contains("sesame"));
     }
 
+    @Test
+    void aWarningIsNotFiledUnderWhatWasNotChecked() {
+        done = admin.rotate(simulation.admin.token("wiki", "").accessor(), "--to", "manual:wiki")
+                .exits(3);
+        simulation.admin.call("DELETE", "acl/token/" + done.text("oldAccessor"), null);
+        admin.rotation("resume", done.text("id"), "--confirm", "wiki");
+
+        JsonNode change = change(admin.run("report", "--json"));
+
+        assertThat(change.path("warnings").toString()).contains("Somebody else deleted the old token");
+        assertThat(change.path("notChecked").toString()).doesNotContain("Somebody else");
+        assertThat(admin.run("report", "--format", "csv").out().lines())
+                .anyMatch(row -> row.startsWith("warning,") && row.contains("Somebody else"));
+        assertThat(admin.run("report").out()).containsSubsequence("<h4>Warnings</h4>", "Somebody else");
+    }
+
     private JsonNode change(Admin.Result report) {
         return report.json()
                 .path("changes")
