@@ -1,14 +1,12 @@
 package dev.keyturn.cli.rotation;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.keyturn.app.Workspace;
 import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.procedure.ProcedureOutput;
 import dev.keyturn.procedure.model.OpenAction;
 import dev.keyturn.procedure.model.Resumption;
-import dev.keyturn.procedure.model.State;
 import dev.keyturn.procedure.model.Status;
+import java.util.Objects;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -17,13 +15,11 @@ import picocli.CommandLine.Command;
 public final class RotationApprove extends RotationCommand {
     @Override
     int run(CommandContext cli, Workspace workspace, Status status) {
-        if (status.state() == State.WAITING) {
-            confirm(
-                    cli,
-                    ProcedureOutput.explain(
-                            cli.terminal,
-                            requireNonNull(OpenAction.approve(status.id()).question())));
-        }
+        status.actions(cli.wiring.clock().instant()).stream()
+                .filter(action -> action.type() == OpenAction.Type.APPROVE)
+                .map(OpenAction::question)
+                .filter(Objects::nonNull)
+                .forEach(question -> confirm(cli, ProcedureOutput.explain(cli.terminal, question)));
         workspace.rotations().approve(status.id());
         return ProcedureOutput.follow(
                 cli,

@@ -108,7 +108,7 @@ final class BatchSteps implements Steps<Batch> {
     public boolean run() {
         Batch batch = execution.journal();
         boolean waiting = false;
-        if (!GracePeriod.holds(members(), execution.time())) {
+        if (!GracePeriod.holds(members(), around.records(), execution.time())) {
             FanOut.forEach(members(), member -> GracePeriod.end(run(member)));
         }
         for (List<Integer> stage : stages(batch)) {
@@ -145,7 +145,7 @@ final class BatchSteps implements Steps<Batch> {
         List<Integer> order = IntStream.range(0, count)
                 .mapToObj(step -> batch.reverse() ? count - 1 - step : step)
                 .toList();
-        if (!batch.reverse() && GracePeriod.holds(members(), execution.time())) {
+        if (!batch.reverse() && GracePeriod.holds(members(), around.records(), execution.time())) {
             return List.of(order);
         }
         boolean chosen =

@@ -7,6 +7,7 @@ import dev.keyturn.procedure.Event;
 import dev.keyturn.procedure.Execution;
 import dev.keyturn.token.journal.Grace;
 import dev.keyturn.token.journal.Rotation;
+import dev.keyturn.token.journal.RotationRecords;
 import dev.keyturn.token.journal.RotationRun;
 import dev.keyturn.token.trial.FinalChecks;
 import java.time.Instant;
@@ -16,13 +17,16 @@ import java.util.List;
 final class GracePeriod {
     private GracePeriod() {}
 
-    /** Returns whether the trial of any of these has to wait. */
-    static boolean holds(List<Rotation> rotations, Instant now) {
-        return rotations.stream().flatMap(each -> each.grace().stream()).anyMatch(grace -> grace.holdsAt(now));
+    /** Returns whether the trial of any of these has to wait. An old token that has been revoked helps no holder, so nothing waits for it. */
+    static boolean holds(List<Rotation> rotations, RotationRecords records, Instant now) {
+        return rotations.stream()
+                .anyMatch(each ->
+                        each.grace().filter(grace -> grace.holdsAt(now)).isPresent() && !records.hasLostOldToken(each));
     }
 
     static boolean holds(List<RotationRun> runs) {
-        return holds(runs.stream().map(RotationRun::now).toList(), runs.get(0).time());
+        RotationRun first = runs.get(0);
+        return holds(runs.stream().map(RotationRun::now).toList(), first.around.records(), first.time());
     }
 
     static void end(RotationRun run) {

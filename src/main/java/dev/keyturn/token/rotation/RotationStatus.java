@@ -16,7 +16,6 @@ import dev.keyturn.procedure.model.Status;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.holder.ManualHolder;
 import dev.keyturn.token.journal.Delivery;
-import dev.keyturn.token.journal.Grace;
 import dev.keyturn.token.journal.Purpose;
 import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.token.plan.TokenPlan;
@@ -80,7 +79,7 @@ public record RotationStatus(Rotation journal, boolean revealed, boolean oldRevo
 
     @Override
     public Optional<Instant> due() {
-        return journal.grace().flatMap(Grace::due);
+        return journal.grace().flatMap(grace -> oldRevoked ? Optional.ofNullable(grace.since()) : grace.due());
     }
 
     /** Says what a procedure in its grace period is waiting for. */
@@ -91,6 +90,24 @@ public record RotationStatus(Rotation journal, boolean revealed, boolean oldRevo
                         .map(time -> "The trial is due at " + PlainText.time(time)
                                 + ". The open window or 'keyturn schedule run' starts it.")
                         .orElse("The trial waits for your approval."));
+    }
+
+    private Outcome waiting() {
+        return oldRevoked
+                ? new Outcome(
+                        "The holders have the new token, and the old one has been revoked.",
+                        "There is nothing left to wait for, and no way back.")
+                : waiting(this);
+    }
+
+    private List<OpenAction> waysOutOfTheWait() {
+        OpenAction approve = OpenAction.approve(id());
+        return oldRevoked
+                ? List.of(approve.asking(new OpenAction.Question(
+                        "Finish the rotation now?",
+                        "Keyturn checks that the holders still have the new token. The old one has been revoked, so there is no trial.",
+                        "Finish")))
+                : List.of(approve, OpenAction.rollBack(id()));
     }
 
     @Override
@@ -138,7 +155,7 @@ public record RotationStatus(Rotation journal, boolean revealed, boolean oldRevo
             return "A retired token is not replaced, and no holder gets anything.";
         }
         if (journal.lacksSuccessor()) {
-            return "No new token has been issued.";
+            return "This " + (isRevocation() ? "revocation" : purpose().noun) + " has issued no new token.";
         }
         return journal.reverse() ? "No holder had been changed." : "This " + purpose().noun + " has no holders.";
     }
@@ -162,7 +179,7 @@ public record RotationStatus(Rotation journal, boolean revealed, boolean oldRevo
     public List<String> advice(Instant now) {
         if (state() == State.WAITING) {
             return List.of(
-                    waiting(this).text(),
+                    oldRevoked ? waiting().headline() : waiting().text(),
                     "To end the wait now: " + OpenAction.approve(id()).asCommand());
         }
         return journal.offersSuccessor()
@@ -218,7 +235,7 @@ public record RotationStatus(Rotation journal, boolean revealed, boolean oldRevo
     @Override
     public Outcome interruption() {
         if (state() == State.WAITING) {
-            return waiting(this);
+            return waiting();
         }
         return journal.isWaiting()
                 ? new Outcome("Its wave has not begun. The token is untouched.", "")
@@ -236,7 +253,7 @@ public record RotationStatus(Rotation journal, boolean revealed, boolean oldRevo
     public List<OpenAction> actions(Instant now) {
         List<OpenAction> actions = new ArrayList<>(
                 state() == State.WAITING
-                        ? List.of(OpenAction.approve(id()), OpenAction.rollBack(id()))
+                        ? waysOutOfTheWait()
                         : pause() == null ? Status.super.actions(now) : new Remedies(journal, id()).all());
         Set<OpenAction.Type> offered = actions.stream().map(OpenAction::type).collect(toSet());
         if (journal.offersSuccessor()) {

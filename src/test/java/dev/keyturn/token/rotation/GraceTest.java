@@ -20,6 +20,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class GraceTest {
     @RegisterExtension
@@ -193,8 +195,9 @@ class GraceTest {
         assertThat(tokens).noneMatch(token -> api.works(token.secret()));
     }
 
-    @Test
-    void revokingTheOldTokenDuringTheWaitLeavesNoServedHolderWithoutOne() {
+    @ParameterizedTest
+    @ValueSource(strings = {"approve", "resume"})
+    void revokingTheOldTokenEndsTheNeedToWaitAndLeavesNoServedHolderWithoutOne(String command) {
         admin.quietly("token", "edit", "web", "--add-holder", "file:" + file).exits(0);
         Admin.Result waiting = admin.rotate("web", "--grace", "1d").exits(0);
 
@@ -204,7 +207,12 @@ class GraceTest {
                 .contains("checks that they still have it: keyturn rotation approve " + waiting.text("id"))
                 .doesNotContain("Still without a working token");
         assertThat(api.works(old.secret())).isFalse();
-        Admin.Result done = admin.rotation("approve", waiting.text("id"));
+        assertThat(admin.run("rotation", "show", waiting.text("id")).out())
+                .contains("the old one has been revoked")
+                .doesNotContain("The trial is due", "rollback");
+        assertThat(admin.run("rotation", "approve", waiting.text("id")).exits(2).err())
+                .contains("there is no trial");
+        Admin.Result done = admin.rotation(command, waiting.text("id"));
         assertThat(done.text("state")).isEqualTo("done");
         assertThat(done.json().get("rollbackUntil").isNull()).isTrue();
         assertThat(Io.read(file)).contains(api.secretOf(waiting.text("newAccessor")));
