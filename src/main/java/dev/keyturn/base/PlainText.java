@@ -72,8 +72,13 @@ public final class PlainText {
 
     /** Lists the first few items, and how many more there are. */
     public static String few(Collection<String> items) {
-        String first = items.stream().limit(5).collect(joining(", "));
-        return items.size() <= 5 ? first : first + " and " + (items.size() - 5) + " more";
+        return atMost(5, items);
+    }
+
+    /** Lists that many items, and counts the rest. */
+    public static String atMost(int most, Collection<String> items) {
+        String first = items.stream().limit(most).collect(joining(", "));
+        return items.size() <= most ? first : first + " and " + (items.size() - most) + " more";
     }
 
     /** Lists the first few items by their names. */

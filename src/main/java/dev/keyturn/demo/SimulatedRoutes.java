@@ -56,7 +56,7 @@ record SimulatedRoutes(
             agent.persist();
             return new Reply(200, "");
         }
-        if (call.path().matches("agent/(checks|services|service/.+|check/.+)")) {
+        if (call.path().matches("agent/(checks|services|service/.+|check/.+|health/service/id/.+)")) {
             Reply reply = agent.registered.answer(call, caller);
             if (!call.method().equals("GET")) {
                 agent.persist();

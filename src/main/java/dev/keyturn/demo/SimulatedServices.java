@@ -27,6 +27,8 @@ final class SimulatedServices {
     /** This holds what was registered through the API, as the agent writes it to its data directory, by the file's path there. */
     final Map<String, ObjectNode> stored = new TreeMap<>();
 
+    private static final String HEALTH = "agent/health/service/id/";
+
     private final SimulatedAgent agent;
     private final SimulatedRegistry registry;
     /** This holds the token with which each proxy watches service-defaults, by the proxy's ID. */
@@ -37,8 +39,11 @@ final class SimulatedServices {
         this.registry = registry;
     }
 
-    /** Answers the routes under agent/services, agent/checks, agent/service and agent/check. */
+    /** Answers the routes under agent/services, agent/checks, agent/service, agent/check and agent/health. */
     Reply answer(SimulatedCall call, String caller) {
+        if (call.path().startsWith(HEALTH)) {
+            return health(requireService(call.after(HEALTH)));
+        }
         if (call.method().equals("GET")) {
             return Reply.of(call.path().equals("agent/checks") ? registry.checks.onAgent : shownServices());
         }
@@ -201,6 +206,27 @@ final class SimulatedServices {
             shown.put(id, copy);
         });
         return shown;
+    }
+
+    /** The node's own checks count for each of its services. */
+    private Reply health(String id) {
+        List<ObjectNode> checks = registry.checks.onAgent.values().stream()
+                .filter(check ->
+                        List.of(id, "").contains(check.path("ServiceID").asText("")))
+                .toList();
+        List<String> states =
+                checks.stream().map(check -> check.path("Status").asText()).toList();
+        String worst = states.contains("critical") ? "critical" : states.contains("warning") ? "warning" : "passing";
+        return new Reply(
+                worst.equals("critical") ? 503 : worst.equals("warning") ? 429 : 200,
+                Reply.of(Map.of(
+                                "AggregatedStatus",
+                                worst,
+                                "Service",
+                                requireNonNull(shownServices().get(id)),
+                                "Checks",
+                                checks))
+                        .body());
     }
 
     private String requireService(String id) {

@@ -19,16 +19,18 @@ import dev.keyturn.consul.service.StoredRegistration;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.LongSupplier;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Gives some of one agent's registrations another token, by registering their stored definitions again. Nothing leaves
- *  the catalog, and each check keeps its state. It may be repeated safely.
+ * the catalog, and each check keeps its state. It may be repeated safely.
  *
  * <p>A current agent does not sync a definition that has not changed, whatever its token. So each is registered twice:
  * with a marker, and then as it was. That the catalog follows both proves that the agent writes with the new token.
@@ -40,7 +42,7 @@ public final class Reregistration {
     private final ConsulCluster cluster;
     private final Agent agent;
     private final ServiceApi api;
-    private final AgentDataDir data;
+    private final Map<String, StoredRegistration> storedServices;
     private final List<StoredRegistration> chosen;
     private final Secret token;
 
@@ -50,7 +52,9 @@ public final class Reregistration {
         this.cluster = cluster;
         this.agent = agent;
         this.api = agent.api().services();
-        this.data = data;
+        this.storedServices = data.definitions().stream()
+                .filter(each -> !each.isCheck())
+                .collect(Collectors.toMap(StoredRegistration::id, each -> each, (first, second) -> first));
         this.token = token;
         Registrations present = agent.api().registrations();
         this.chosen = data.definitions().stream()
@@ -88,52 +92,88 @@ public final class Reregistration {
     public boolean run(Duration patience, Cancellation cancellation) {
         Registrations catalog = listed();
         boolean provable = canProve();
-        boolean followed = true;
+        String marker = StoredRegistration.newMarker();
+        List<List<StoredRegistration>> moved = new ArrayList<>();
         for (List<StoredRegistration> all : chosen.stream()
                 .collect(Collectors.groupingBy(this::familyOf, TreeMap::new, Collectors.toList()))
                 .values()) {
-            cancellation.check();
-            // Registering one that has just been deregistered would bring it back.
-            Registrations present = agent.api().registrations();
-            List<StoredRegistration> family = all.stream().filter(present::has).toList();
-            if (provable && followed) {
-                followed = moveWithProof(family, present, catalog, patience);
-            } else {
-                move(family, present, catalog);
+            // What has been marked is still unmarked after a cancellation, so that no marker stays.
+            if (cancellation.isCancelled()) {
+                break;
             }
-            family.stream()
-                    .filter(each -> each.isMaintenance() || isGuard(each))
-                    .collect(Collectors.toMap(
-                            StoredRegistration::serviceId, StoredRegistration::notes, (first, second) -> first))
-                    .forEach((serviceId, reason) -> renewMaintenance(serviceId, reason, patience));
+            // Registering one that has just been deregistered would bring it back.
+            Registrations present = lookAt(all);
+            List<StoredRegistration> family = all.stream().filter(present::has).toList();
+            move(provable ? marked(family, marker) : family, present, catalog);
+            moved.add(family);
         }
+        boolean followed = !provable || unmark(moved, marker, catalog, patience);
+        cancellation.check();
+        moved.stream()
+                .flatMap(List::stream)
+                .filter(each -> each.isMaintenance() || isGuard(each))
+                .collect(Collectors.toMap(
+                        StoredRegistration::serviceId, StoredRegistration::notes, (first, second) -> first))
+                .forEach((serviceId, reason) -> {
+                    cancellation.check();
+                    renewMaintenance(serviceId, reason, patience);
+                });
         return followed;
     }
 
-    /** It is not cancelled half way, so that no marker stays. */
-    private boolean moveWithProof(
-            List<StoredRegistration> family, Registrations present, Registrations catalog, Duration patience) {
-        String marker = StoredRegistration.newMarker();
+    private static List<StoredRegistration> marked(List<StoredRegistration> family, String marker) {
         List<StoredRegistration> bearers = bearers(family);
-        UnaryOperator<StoredRegistration> mark = each -> bearers.contains(each) ? each.withMarker(marker) : each;
-        move(family.stream().map(mark).toList(), present, catalog);
+        return family.stream()
+                .map(each -> bearers.contains(each) ? each.withMarker(marker) : each)
+                .toList();
+    }
+
+    /** Returns whether the catalog showed the markers, and then lost them. */
+    private boolean unmark(
+            List<List<StoredRegistration>> families, String marker, Registrations catalog, Duration patience) {
+        List<StoredRegistration> bearers =
+                families.stream().flatMap(family -> bearers(family).stream()).toList();
         boolean shown = awaitCatalog(bearers, marker, patience);
-        // An owner who has registered its own definition meanwhile has taken the marker away, and that definition
-        // stays.
-        Registrations now = agent.api().registrations();
-        Predicate<StoredRegistration> stillMarked =
-                each -> now.has(each) && now.find(each.owner()).orElseThrow().isMarked(marker);
-        move(family.stream().filter(stillMarked).toList(), now, catalog);
+        for (List<StoredRegistration> family : families) {
+            // An owner who has registered its own definition meanwhile has taken the marker away, and that definition
+            // stays.
+            Registrations now = lookAt(family);
+            Predicate<StoredRegistration> stillMarked = each ->
+                    now.has(each) && now.find(each.owner()).orElseThrow().isMarked(marker);
+            move(family.stream().filter(stillMarked).toList(), now, catalog);
+        }
         return shown && awaitCatalog(bearers, marker, patience);
     }
 
-    /** Waits until the catalog has the marker on just those parts on which the agent has it. */
+    /** Waits until the catalog has the marker on just those parts on which the agent has it. An agent that is catching up gets more time. */
     private boolean awaitCatalog(List<StoredRegistration> bearers, String marker, Duration patience) {
-        return Cancellation.never().waitUntil(patience, () -> {
+        LongSupplier countBehind = () -> {
             Registrations listed = listed();
             Registrations own = agent.api().registrations();
-            return bearers.stream().allMatch(each -> listed.isMarked(each, marker) == own.isMarked(each, marker));
-        });
+            return bearers.stream()
+                    .filter(each -> listed.isMarked(each, marker) != own.isMarked(each, marker))
+                    .count();
+        };
+        long behind = countBehind.getAsLong();
+        while (behind > 0) {
+            if (Cancellation.never().waitUntil(patience, () -> countBehind.getAsLong() == 0)) {
+                return true;
+            }
+            long before = behind;
+            behind = countBehind.getAsLong();
+            if (behind >= before) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Returns what the agent has of that family at this moment. */
+    private Registrations lookAt(List<StoredRegistration> family) {
+        return agent.api()
+                .registrationsOf(family.stream()
+                        .flatMap(each -> Stream.of(each.owner(), familyOf(each)))
+                        .collect(toSet()));
     }
 
     private void move(List<StoredRegistration> family, Registrations present, Registrations catalog) {
@@ -146,7 +186,8 @@ public final class Reregistration {
         for (StoredRegistration sidecar : List.copyOf(services)) {
             ServiceApi.Bundle inner = bundle(sidecar, family);
             // With no checks given, Consul would add its own to a sidecar.
-            StoredRegistration parent = sidecar.parent().flatMap(data::service).orElse(null);
+            StoredRegistration parent =
+                    sidecar.parent().map(storedServices::get).orElse(null);
             if (parent == null
                     || !present.has(parent)
                     || inner.checks().isEmpty()
@@ -218,7 +259,7 @@ public final class Reregistration {
 
     /** A sidecar and its checks go with their service. */
     private String familyOf(StoredRegistration definition) {
-        return data.service(definition.serviceId())
+        return Optional.ofNullable(storedServices.get(definition.serviceId()))
                 .flatMap(StoredRegistration::parent)
                 .orElse(definition.owner());
     }

@@ -26,6 +26,8 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -413,6 +415,24 @@ class LaterReleasesTest {
                         "--timeout",
                         "3s")
                 .exits(0);
+    }
+
+    @Test
+    void aMoveDoesNotListAllOfANodesServicesForEachOfThem() {
+        RawConsul.Token old = api.token("many", WRITE_SERVICES);
+        IntStream.range(0, 60).forEach(i -> simulation.at("c1").as(old.secret()).register("service-" + i));
+        addHosts();
+        AtomicInteger listings = new AtomicInteger();
+        cluster.inject((call, server) -> {
+            listings.addAndGet(call.path().equals("agent/checks") ? 1 : 0);
+            return server.apply(call);
+        });
+
+        Admin.Result done = admin.rotate("many", "--to", "services@c1", "--accept", "source-unknown")
+                .exits(0);
+
+        assertThat(done.holders()).containsExactly("services@c1 proven");
+        assertThat(listings).hasValueBetween(1, 30);
     }
 
     @Test

@@ -15,13 +15,17 @@ import dev.keyturn.consul.config.AgentConfigTemplate;
 import dev.keyturn.consul.config.AgentInfo;
 import dev.keyturn.consul.config.AgentSlot;
 import dev.keyturn.consul.service.HealthCheck;
+import dev.keyturn.consul.service.Registration;
 import dev.keyturn.consul.service.Registrations;
 import dev.keyturn.consul.service.Service;
 import dev.keyturn.consul.service.ServiceApi;
 import dev.keyturn.consul.tls.ConnectApi;
 import dev.keyturn.net.tls.ConnectionException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -123,6 +127,36 @@ public record AgentApi(ConsulHttp agent) {
         return Registrations.of(
                 read("services"),
                 read("checks").valueStream().map(HealthCheck::of).toList());
+    }
+
+    /**
+     * Returns at least the registrations with these IDs, as far as the agent has them. Asking for a service by its ID is quick
+     * however many there are. Only the whole list is taken to show that something is missing.
+     */
+    public Registrations registrationsOf(Set<String> ids) {
+        Map<String, Registration> found = new TreeMap<>();
+        for (String id : ids) {
+            Optional<Registration> service = serviceWithChecks(id);
+            if (service.isEmpty()) {
+                return registrations();
+            }
+            found.put(id, service.get());
+        }
+        return new Registrations(found);
+    }
+
+    private Optional<Registration> serviceWithChecks(String id) {
+        return Optional.of(ConsulCall.get("agent/health/service/id", id).withHealthAsStatus())
+                .filter(ConsulCall::isAddressable)
+                .flatMap(call -> agent.trySend(call, ConsulException::isAbsent))
+                .map(ConsulReply::json)
+                .flatMap(json -> Registrations.of(
+                                ConsulReply.object().set(id, json.path("Service")),
+                                json.path("Checks")
+                                        .valueStream()
+                                        .map(HealthCheck::of)
+                                        .toList())
+                        .find(id));
     }
 
     /** Returns the IDs of its sidecars, other proxies and gateways. */

@@ -34,6 +34,7 @@ public final class ConsulCall {
     Duration extraTime = Duration.ZERO;
 
     private boolean onlyReads;
+    private boolean healthAsStatus;
 
     private ConsulCall(String method, String route, String... more) {
         this.method = method;
@@ -120,6 +121,22 @@ public final class ConsulCall {
     public ConsulCall allowing(Duration more) {
         extraTime = more;
         return this;
+    }
+
+    /** Marks a route that gives its answer with status 429 for a warning, and with 503 for what is critical. */
+    public ConsulCall withHealthAsStatus() {
+        healthAsStatus = true;
+        return this;
+    }
+
+    /** A rate limit or a proxy has those two statuses too, and no such answer. */
+    boolean isAnsweredBy(int status, byte[] reply) {
+        return status == 200
+                || (healthAsStatus
+                        && (status == 429 || status == 503)
+                        && ConsulReply.parse(reply)
+                                .filter(json -> json.has("AggregatedStatus"))
+                                .isPresent());
     }
 
     /** Consul's router may tidy "//", "/./" and "/../" out of a path, even if escaped, and redirect to what is left. */

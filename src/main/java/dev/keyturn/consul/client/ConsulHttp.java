@@ -32,7 +32,7 @@ public record ConsulHttp(HttpPeer peer, TokenSupplier credential, WriteObserver 
         Secret token = tokenFor(call);
         Supplier<HttpPeer.Reply> exchange = () -> peer.send(request(call, token), call.replyLimit, call.extraTime);
         HttpPeer.Reply reply = call.isWrite() ? writes.around(call + " at " + endpoint(), exchange) : exchange.get();
-        if (reply.status() == 200) {
+        if (call.isAnsweredBy(reply.status(), reply.body())) {
             return new ConsulReply(endpoint().authority(), reply);
         }
         if (reply.status() / 100 == 3 && !call.isAddressable()) {

@@ -117,10 +117,4 @@ public record AgentDataDir(
                 .filter(each -> !token.isEmpty() && each.token().equals(token))
                 .toList();
     }
-
-    public Optional<StoredRegistration> service(String id) {
-        return definitions.stream()
-                .filter(each -> !each.isCheck() && each.id().equals(id))
-                .findFirst();
-    }
 }

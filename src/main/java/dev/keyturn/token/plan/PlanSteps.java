@@ -32,6 +32,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts a plan's changes into words. */
 final class PlanSteps {
+    private static final int SERVICES_NAMED = 20;
+
     private PlanSteps() {}
 
     static List<Plan.Step> describe(
@@ -122,8 +124,8 @@ final class PlanSteps {
         String present = nodes.stream()
                 .flatMap(node -> Stream.ofNullable(moved.get(node))
                         .filter(each -> !each.stored().isEmpty())
-                        .map(each -> " On " + node + " that is now " + String.join(", ", TokenUses.words(each.stored()))
-                                + "."))
+                        .map(each -> " On " + node + " that is now "
+                                + PlainText.atMost(SERVICES_NAMED, TokenUses.words(each.stored())) + "."))
                 .collect(joining());
         List<String> reloaded = nodes.stream()
                 .filter(node ->

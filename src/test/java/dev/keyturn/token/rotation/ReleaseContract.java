@@ -120,6 +120,31 @@ abstract class ReleaseContract {
     }
 
     @Test
+    void servicesInEveryStateAreMovedAndOneThatLeavesMeanwhileStaysAway() {
+        RawConsul.Token old = register(Map.of("Name", "web"));
+        List<String> states = List.of("critical", "passing", "warning");
+        RawConsul owner = lab.at("c1").as(old.secret());
+        states.forEach(state -> owner.put(
+                "agent/service/register",
+                Map.of("ID", "a/" + state, "Name", "app", "Check", Map.of("TTL", "10m", "Status", state))));
+        addHosts();
+        admin.writes = new Tripwire(
+                "after PUT /v1/agent/service/register", () -> owner.put("agent/service/deregister/web", ""));
+
+        Admin.Result done = admin.rotate(old.accessor(), "--to", "services@c1", "--accept", "source-unknown")
+                .exits(0);
+
+        assertThat(done.holders()).containsExactly("services@c1 proven");
+        assertThat(storedTokens()).hasSize(6).containsOnly(api.secretOf(done.text("newAccessor")));
+        assertThat(lab.at("c1").get("agent/services").has("web")).isFalse();
+        JsonNode checks = lab.at("c1").get("agent/checks");
+        assertThat(states.stream()
+                        .map(state ->
+                                checks.path("service:a/" + state).path("Status").asText()))
+                .isEqualTo(states);
+    }
+
+    @Test
     void aSettingThatIsFalseSurvivesAMove() {
         assumeTrue(lab.isCurrent());
         RawConsul.Token old = register(Map.of(
