@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -22,7 +23,6 @@ import javafx.scene.text.Text;
 
 /** Shows for each node what it serves, what it dials out with, which roots it trusts, and who cannot verify it. */
 final class TrustTable extends RowTable<NodeTrust> {
-    private Inventory inventory = Inventory.NONE;
     private Map<String, InventoryItem> byId = Map.of();
 
     TrustTable() {
@@ -37,18 +37,22 @@ final class TrustTable extends RowTable<NodeTrust> {
     }
 
     void show(Inventory next, String words) {
-        if (next.nodes().isEmpty()) {
-            byId = Map.of();
-        } else if (next.items() != inventory.items()) {
-            byId = next.items().stream().collect(Collectors.toMap(InventoryItem::id, item -> item));
-        }
-        inventory = next;
+        Set<String> named =
+                next.nodes().stream().flatMap(TrustTable::certificatesOf).collect(Collectors.toSet());
+        byId = next.items().stream()
+                .filter(item -> named.contains(item.id()))
+                .collect(Collectors.toMap(InventoryItem::id, item -> item));
         String wanted = words.strip().toLowerCase(Locale.ROOT);
         Predicate<String> matches = text -> text.toLowerCase(Locale.ROOT).contains(wanted);
         Predicate<NodeTrust> shown = node -> matches.test(node.fullName())
                 || node.roots().stream().map(this::nameOf).anyMatch(matches);
         getItems().setAll(next.nodes().stream().filter(shown).toList());
         sort();
+    }
+
+    private static Stream<String> certificatesOf(NodeTrust node) {
+        Stream<NodeTrust.Use> uses = Stream.concat(node.serves().stream(), Stream.ofNullable(node.dials()));
+        return Stream.concat(node.roots().stream(), uses.map(NodeTrust.Use::id));
     }
 
     private static String refusals(NodeTrust node) {

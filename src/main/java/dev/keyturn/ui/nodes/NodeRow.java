@@ -5,6 +5,7 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.cert.inventory.Finding;
 import dev.keyturn.cert.inventory.Inventory;
 import dev.keyturn.cert.inventory.InventoryItem;
+import dev.keyturn.cert.inventory.Sighting;
 import dev.keyturn.cluster.disk.HostReport;
 import dev.keyturn.cluster.disk.NodeState;
 import dev.keyturn.ui.common.Texts;
@@ -32,11 +33,14 @@ record NodeRow(NodeState node, @Nullable InventoryItem certificate) {
 
     static List<NodeRow> of(List<NodeState> nodes, Inventory inventory, String cluster) {
         Map<String, InventoryItem> soonest = new HashMap<>();
-        for (InventoryItem item :
-                inventory.only(kind -> kind.isCertificate() && kind != InventoryItem.Kind.AUTHORITY)) {
-            item.sightings().stream()
-                    .filter(each -> each.cluster().equals(cluster))
-                    .forEach(each -> soonest.putIfAbsent(each.node(), item));
+        for (InventoryItem item : inventory.items()) {
+            for (Sighting each : item.sightings()) {
+                if (each.cluster().equals(cluster)
+                        && item.kind().isCertificate()
+                        && item.kind() != InventoryItem.Kind.AUTHORITY) {
+                    soonest.putIfAbsent(each.node(), item);
+                }
+            }
         }
         return nodes.stream()
                 .map(node -> new NodeRow(node, soonest.get(node.name())))

@@ -113,6 +113,7 @@ public final class ShellController {
     public void unlocked() {
         ownTokens.doUpkeep();
         enterView();
+        ControlWarmUp.startIn(content);
     }
 
     public boolean awaitsNodes() {
