@@ -48,7 +48,7 @@ public final class ConsulConnections implements AutoCloseable {
     final Duration patience;
     final RequestCache memory = new RequestCache();
     final OutageNotifier outage = new OutageNotifier();
-    final RequestCoalescer<List<Node>> rosters = new RequestCoalescer<>();
+    final Rosters rosters = new Rosters();
 
     private final WriteObserver writes;
     private final HttpClientFactory dialer;

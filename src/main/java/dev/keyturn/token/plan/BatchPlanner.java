@@ -49,6 +49,9 @@ public final class BatchPlanner {
     /** Each plan fans out by itself. */
     private static final int AT_ONCE = 16;
 
+    /** The plan of one agent's token mostly waits for the servers, as long as it needs no ssh. */
+    private static final int AGENTS_AT_ONCE = 48;
+
     /** These blockers would stop any token's rotation. */
     private static final Set<ErrorCode> OF_THE_CLUSTER =
             Set.of(ErrorCode.DATACENTER_UNCHECKED, ErrorCode.ENTERPRISE_UNSUPPORTED, ErrorCode.NOTHING_WATCHED);
@@ -92,7 +95,10 @@ public final class BatchPlanner {
         List<Supplier<RotationPlan>> wanted = chosen.entrySet().stream()
                 .map(each -> planning(each.getKey(), each.getValue()))
                 .toList();
-        List<RotationPlan> plans = FanOut.map(wanted, AT_ONCE, Supplier::get).stream()
+        boolean light = cluster.hosts().rules().isEmpty()
+                && chosen.values().stream().allMatch(agents -> agents.size() == 1)
+                && nodes.stream().allMatch(node -> node.route().ssh() == null);
+        List<RotationPlan> plans = FanOut.map(wanted, light ? AGENTS_AT_ONCE : AT_ONCE, Supplier::get).stream()
                 .filter(plan -> isAlive(plan) && isReady(plan))
                 .toList();
         surveys.refreshMap();
