@@ -215,7 +215,8 @@
           <fork>true</fork>
           <showWarnings>true</showWarnings>
           <compilerArgs>
-            <arg>-Xlint:all,-processing,-serial,-try,-classfile,-path,-options</arg>
+            <!-- They are named, since a warning that a later JDK adds to "all" would fail the build there. -->
+            <arg>-Xlint:auxiliaryclass,cast,dep-ann,deprecation,divzero,empty,fallthrough,finally,overloads,overrides,rawtypes,removal,static,text-blocks,unchecked,varargs</arg>
             <arg>-J-XX:+UseSerialGC</arg>
             <arg>-J-Xms1g</arg>
             <arg>-XDcompilePolicy=simple</arg>
