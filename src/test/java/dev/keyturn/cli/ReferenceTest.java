@@ -71,6 +71,17 @@ class ReferenceTest {
     }
 
     @Test
+    void theBlockersThatCanBeAcceptedSaySo() {
+        assertThat(matches(
+                        "(?m)^\\| `([^`]+)` \\| .*(?:[Yy]ou (?:can )?accept (?:it|this)|Accept this|--accept requests-denied).*$",
+                        Io.read(DOCS.resolve("codes.md"))))
+                .containsExactlyInAnyOrderElementsOf(Stream.of(ErrorCode.values())
+                        .filter(ErrorCode::canBeAccepted)
+                        .map(Worded::word)
+                        .toList());
+    }
+
+    @Test
     void anErrorLeadsToItsEntry() {
         String error = admin.run("rotation", "show", "0000").exits(1).err();
 
