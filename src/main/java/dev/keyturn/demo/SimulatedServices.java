@@ -65,7 +65,8 @@ final class SimulatedServices {
             case "agent/service/maintenance" -> {
                 String checkId = HealthCheck.maintenanceOf(requireService(id));
                 if ("true".equals(call.query().get("enable"))) {
-                    addCheck(checkId, id, object().put("Notes", call.query().getOrDefault("reason", "")), caller);
+                    ObjectNode reason = object().put("Notes", call.query().getOrDefault("reason", ""));
+                    store("checks", checkId, object().set("Check", addCheck(checkId, id, reason, caller)), caller);
                 } else {
                     registry.checks.remove(checkId);
                 }

@@ -1,6 +1,7 @@
 package dev.keyturn.ghost;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Cancellation;
@@ -19,7 +20,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Registers a ghost again, from its stored definition, with a token that works. */
@@ -81,11 +81,12 @@ final class ReregisterRepair extends RepairAction {
         }
         // Parts that somebody else's working token registered stay that token's.
         Set<StoredRegistration> broken = tokens.faults(family, node, agent).keySet();
-        Predicate<StoredRegistration> wanted = broken.isEmpty()
-                ? each ->
-                        family.contains(each) && each.token().equals(own.get(0).token())
-                : broken::contains;
-        this.move = new Reregistration(cluster, agent, data, wanted, token.secret());
+        Set<String> wanted = family.stream()
+                .filter(each ->
+                        broken.isEmpty() ? each.token().equals(own.get(0).token()) : broken.contains(each))
+                .map(StoredRegistration::path)
+                .collect(toSet());
+        this.move = new Reregistration(cluster, agent, disk, each -> wanted.contains(each.path()), token.secret());
         move.requireRights("that token");
     }
 
@@ -128,7 +129,7 @@ final class ReregisterRepair extends RepairAction {
     @Override
     String carryOut() {
         awaitAccepted(token.secret());
-        if (!move.run(patience, Cancellation.never())) {
+        if (!move.run(patience, Cancellation.never()).followed()) {
             throw new KeyturnException(
                     ErrorCode.REPAIR_UNPROVEN,
                     node + " took the registration but did not sync it",

@@ -3,11 +3,11 @@ package dev.keyturn.ghost;
 import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.base.Cancellation;
-import dev.keyturn.base.Durations;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.disk.AgentDisk;
 import dev.keyturn.cluster.live.Agent;
 import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.consul.client.Permission;
@@ -16,6 +16,7 @@ import dev.keyturn.consul.service.HealthCheck;
 import dev.keyturn.consul.service.Registrations;
 import dev.keyturn.consul.service.ServiceApi;
 import dev.keyturn.consul.service.StoredRegistration;
+import dev.keyturn.net.Attempt;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,19 +37,34 @@ import java.util.stream.Stream;
  * with a marker, and then as it was. That the catalog follows both proves that the agent writes with the new token.
  */
 public final class Reregistration {
-    /** A check with this prefix keeps a service critical while its maintenance check, which cannot be replaced in place, is made anew. */
-    private static final String GUARD = "keyturn-guard:";
-
     private final ConsulCluster cluster;
     private final Agent agent;
+    private final AgentDisk disk;
     private final ServiceApi api;
     private final Map<String, StoredRegistration> storedServices;
     private final List<StoredRegistration> chosen;
     private final Secret token;
 
+    /**
+     * @param moved leaves out what its owner took away, or registered with another token, meanwhile
+     * @param followed false if the catalog did not follow a marker in time
+     */
+    public record Outcome(List<StoredRegistration> moved, boolean followed) {}
+
+    /** Holds what the agent has at one moment of a service with its sidecar and their checks. */
+    private record Family(List<StoredRegistration> parts, List<StoredRegistration> stored, Registrations present) {
+        Optional<StoredRegistration> service(String id) {
+            return stored.stream()
+                    .filter(each -> !each.isCheck() && each.id().equals(id) && present.has(each))
+                    .findFirst();
+        }
+    }
+
     /** Takes the chosen definitions that the agent still has, and any guard or marker that an interrupted run left with this token. */
     public Reregistration(
-            ConsulCluster cluster, Agent agent, AgentDataDir data, Predicate<StoredRegistration> wanted, Secret token) {
+            ConsulCluster cluster, Agent agent, AgentDisk disk, Predicate<StoredRegistration> wanted, Secret token) {
+        AgentDataDir data = disk.data();
+        this.disk = disk;
         this.cluster = cluster;
         this.agent = agent;
         this.api = agent.api().services();
@@ -60,7 +76,7 @@ public final class Reregistration {
         this.chosen = data.definitions().stream()
                 .filter(each -> present.has(each)
                         && (wanted.test(each)
-                                || ((isGuard(each) || each.wasLeftMarked())
+                                || ((MaintenanceMove.isGuard(each) || each.wasLeftMarked())
                                         && each.token().equals(token))))
                 .toList();
     }
@@ -88,37 +104,41 @@ public final class Reregistration {
                         .isEmpty();
     }
 
-    /** Returns false if the catalog did not follow a marker in time. All are moved in any case. */
-    public boolean run(Duration patience, Cancellation cancellation) {
+    /** Moves all that was chosen, whether or not the catalog follows. */
+    public Outcome run(Duration patience, Cancellation cancellation) {
+        if (chosen.isEmpty()) {
+            return new Outcome(List.of(), true);
+        }
         Registrations catalog = listed();
         boolean provable = canProve();
         String marker = StoredRegistration.newMarker();
         List<List<StoredRegistration>> moved = new ArrayList<>();
-        for (List<StoredRegistration> all : chosen.stream()
-                .collect(Collectors.groupingBy(this::familyOf, TreeMap::new, Collectors.toList()))
-                .values()) {
-            // What has been marked is still unmarked after a cancellation, so that no marker stays.
-            if (cancellation.isCancelled()) {
-                break;
+        try {
+            for (List<StoredRegistration> parts : chosen.stream()
+                    .collect(Collectors.groupingBy(this::familyOf, TreeMap::new, Collectors.toList()))
+                    .values()) {
+                cancellation.check();
+                Family family = lookAt(parts);
+                moved.add(family.parts());
+                move(provable ? marked(family.parts(), marker) : family.parts(), family, catalog);
             }
-            // Registering one that has just been deregistered would bring it back.
-            Registrations present = lookAt(all);
-            List<StoredRegistration> family = all.stream().filter(present::has).toList();
-            move(provable ? marked(family, marker) : family, present, catalog);
-            moved.add(family);
+        } catch (RuntimeException e) {
+            // After a failure or a cancellation too, no marker stays on an agent that still answers.
+            Attempt.of(() -> provable && unmark(moved, marker, catalog, patience));
+            throw e;
         }
         boolean followed = !provable || unmark(moved, marker, catalog, patience);
         cancellation.check();
-        moved.stream()
-                .flatMap(List::stream)
-                .filter(each -> each.isMaintenance() || isGuard(each))
-                .collect(Collectors.toMap(
-                        StoredRegistration::serviceId, StoredRegistration::notes, (first, second) -> first))
-                .forEach((serviceId, reason) -> {
+        List<StoredRegistration> all = moved.stream().flatMap(List::stream).toList();
+        all.stream()
+                .filter(MaintenanceMove::concerns)
+                .map(StoredRegistration::serviceId)
+                .distinct()
+                .forEach(serviceId -> {
                     cancellation.check();
-                    renewMaintenance(serviceId, reason, patience);
+                    new MaintenanceMove(cluster, agent, serviceId, token).run(patience);
                 });
-        return followed;
+        return new Outcome(all, followed);
     }
 
     private static List<StoredRegistration> marked(List<StoredRegistration> family, String marker) {
@@ -134,13 +154,14 @@ public final class Reregistration {
         List<StoredRegistration> bearers =
                 families.stream().flatMap(family -> bearers(family).stream()).toList();
         boolean shown = awaitCatalog(bearers, marker, patience);
-        for (List<StoredRegistration> family : families) {
-            // An owner who has registered its own definition meanwhile has taken the marker away, and that definition
-            // stays.
-            Registrations now = lookAt(family);
-            Predicate<StoredRegistration> stillMarked = each ->
-                    now.has(each) && now.find(each.owner()).orElseThrow().isMarked(marker);
-            move(family.stream().filter(stillMarked).toList(), now, catalog);
+        for (List<StoredRegistration> parts : families) {
+            Family family = lookAt(parts);
+            List<StoredRegistration> own = family.parts().stream()
+                    .filter(each -> each.token().equals(token))
+                    .toList();
+            if (own.stream().anyMatch(StoredRegistration::wasLeftMarked)) {
+                move(own, family, catalog);
+            }
         }
         return shown && awaitCatalog(bearers, marker, patience);
     }
@@ -168,15 +189,25 @@ public final class Reregistration {
         return true;
     }
 
-    /** Returns what the agent has of that family at this moment. */
-    private Registrations lookAt(List<StoredRegistration> family) {
-        return agent.api()
-                .registrationsOf(family.stream()
+    /**
+     * Reads those parts again just before they are written. Their owner may have changed or deregistered them since they
+     * were chosen, and writing the earlier definition would undo that.
+     */
+    private Family lookAt(List<StoredRegistration> parts) {
+        List<StoredRegistration> stored = disk.readAgain(parts.stream()
+                .flatMap(each -> Stream.concat(Stream.of(each), Stream.ofNullable(storedServices.get(familyOf(each)))))
+                .toList());
+        Registrations present = agent.api()
+                .registrationsOf(parts.stream()
                         .flatMap(each -> Stream.of(each.owner(), familyOf(each)))
                         .collect(toSet()));
+        Predicate<StoredRegistration> stillWanted = now -> parts.stream()
+                .anyMatch(part -> part.path().equals(now.path())
+                        && (now.token().equals(part.token()) || now.token().equals(token)));
+        return new Family(stored.stream().filter(stillWanted.and(present::has)).toList(), stored, present);
     }
 
-    private void move(List<StoredRegistration> family, Registrations present, Registrations catalog) {
+    private void move(List<StoredRegistration> family, Family current, Registrations catalog) {
         List<StoredRegistration> services =
                 new ArrayList<>(family.stream().filter(each -> !each.isCheck()).toList());
         List<StoredRegistration> loose = family.stream()
@@ -187,11 +218,8 @@ public final class Reregistration {
             ServiceApi.Bundle inner = bundle(sidecar, family);
             // With no checks given, Consul would add its own to a sidecar.
             StoredRegistration parent =
-                    sidecar.parent().map(storedServices::get).orElse(null);
-            if (parent == null
-                    || !present.has(parent)
-                    || inner.checks().isEmpty()
-                    || sidecar.wouldInheritFrom(parent)) {
+                    sidecar.parent().flatMap(current::service).orElse(null);
+            if (parent == null || inner.checks().isEmpty() || sidecar.wouldInheritFrom(parent)) {
                 continue;
             }
             ServiceApi.Bundle outer = services.stream()
@@ -208,33 +236,13 @@ public final class Reregistration {
         }
         services.forEach(service -> api.register(bundle(service, family), null, catalog));
         for (StoredRegistration check : loose) {
-            Optional<HealthCheck> state = present.find(check.owner()).flatMap(each -> each.check(check.id()));
+            Optional<HealthCheck> state = current.present().find(check.owner()).flatMap(each -> each.check(check.id()));
             api.register(check, state.orElseThrow().status(), token);
         }
     }
 
     private Registrations listed() {
         return cluster.catalog().registrations(agent.name());
-    }
-
-    private void renewMaintenance(String serviceId, String reason, Duration patience) {
-        String maintenance = HealthCheck.maintenanceOf(serviceId);
-        api.registerCritical(GUARD + maintenance, serviceId, reason, token);
-        awaitListed(GUARD + maintenance, patience);
-        api.endMaintenance(serviceId, token);
-        api.startMaintenance(serviceId, reason, token);
-        awaitListed(maintenance, patience);
-        api.deregisterCheck(GUARD + maintenance, token);
-    }
-
-    private void awaitListed(String checkId, Duration patience) {
-        if (!Cancellation.never()
-                .waitUntil(patience, () -> listed().withPart(checkId).isPresent())) {
-            throw new KeyturnException(
-                    ErrorCode.UNPROVEN,
-                    agent.name() + " did not sync check " + checkId + " within " + Durations.format(patience),
-                    "check the agent's log");
-        }
     }
 
     private ServiceApi.Bundle bundle(StoredRegistration service, List<StoredRegistration> family) {
@@ -265,10 +273,6 @@ public final class Reregistration {
     }
 
     private static boolean isOrdinary(StoredRegistration definition) {
-        return definition.isCheck() && !definition.isMaintenance() && !isGuard(definition);
-    }
-
-    private static boolean isGuard(StoredRegistration definition) {
-        return definition.isCheck() && definition.id().startsWith(GUARD);
+        return definition.isCheck() && !MaintenanceMove.concerns(definition);
     }
 }

@@ -13,6 +13,7 @@ import dev.keyturn.consul.config.AgentDataDir;
 import dev.keyturn.consul.config.AgentFlags;
 import dev.keyturn.consul.config.AgentSettings;
 import dev.keyturn.consul.service.Esm;
+import dev.keyturn.consul.service.StoredRegistration;
 import dev.keyturn.host.Host;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -77,6 +78,22 @@ public final class AgentDisk {
         dataDir = data.path();
         cluster.memory().sawFolder(node.id(), dataDir);
         return data;
+    }
+
+    /** Returns those of the definitions that the agent still stores, as they are now. */
+    public List<StoredRegistration> readAgain(List<StoredRegistration> definitions) {
+        Host.Listing listing = readWhole(
+                definitions.stream().map(StoredRegistration::path).distinct().toList());
+        return AgentDataDir.of("", listing.files()).definitions();
+    }
+
+    private Host.Listing readWhole(List<String> paths) {
+        Host.Listing listing = host.readAll(paths);
+        if (!listing.unreadable().isEmpty()) {
+            NotChecked first = listing.unreadable().get(0);
+            throw unusable("cannot read " + first.source() + " on " + node.name() + ": " + first.message());
+        }
+        return listing;
     }
 
     private AgentDataDir findData() {
@@ -170,11 +187,7 @@ public final class AgentDisk {
     }
 
     private AgentDataDir read(String folder) {
-        Host.Listing listing = host.readAll(AgentDataDir.places(folder));
-        if (!listing.unreadable().isEmpty()) {
-            NotChecked first = listing.unreadable().get(0);
-            throw unusable("cannot read " + first.source() + " on " + node.name() + ": " + first.message());
-        }
+        Host.Listing listing = readWhole(AgentDataDir.places(folder));
         if (!isOwn(listing, folder)) {
             throw unusable(folder + " (" + host.login() + ") is "
                     + (listing.files().containsKey(AgentDataDir.idFile(folder))

@@ -95,7 +95,7 @@ public record AgentDataDir(
             } else if (file.matches("(?s).*/(services|checks)/\\p{XDigit}+") && content.length > 0) {
                 // Other names are drafts, and the agent itself passes over an empty file.
                 ConsulReply.parse(content)
-                        .flatMap(StoredRegistration::of)
+                        .flatMap(json -> StoredRegistration.of(file, json))
                         .ifPresentOrElse(definitions::add, () -> damaged.add(file));
             }
         });

@@ -17,16 +17,18 @@ public final class StoredRegistration {
     private static final String MARKER = "keyturn-probe-move-";
     private static final Pattern MARKER_IN_NOTES = Pattern.compile(" \\[" + MARKER + "\\p{XDigit}+]");
 
+    private final String path;
     private final JsonNode file;
     private final boolean leftMarked;
 
-    private StoredRegistration(JsonNode file, boolean leftMarked) {
+    private StoredRegistration(String path, JsonNode file, boolean leftMarked) {
+        this.path = path;
         this.file = file;
         this.leftMarked = leftMarked;
     }
 
     /** Returns the definition as its owner made it, without any marker that an interrupted move left in it. */
-    public static Optional<StoredRegistration> of(JsonNode file) {
+    public static Optional<StoredRegistration> of(String path, JsonNode file) {
         JsonNode plain = file.deepCopy();
         if (plain.at("/Service/Meta") instanceof ObjectNode meta
                 && meta.properties().removeIf(field -> field.getKey().startsWith(MARKER))
@@ -39,7 +41,7 @@ public final class StoredRegistration {
                     "Notes",
                     MARKER_IN_NOTES.matcher(check.path("Notes").asText()).replaceAll(""));
         }
-        return Optional.of(new StoredRegistration(plain, !plain.equals(file)))
+        return Optional.of(new StoredRegistration(path, plain, !plain.equals(file)))
                 .filter(each -> !each.id().isEmpty());
     }
 
@@ -56,14 +58,19 @@ public final class StoredRegistration {
         } else {
             copy.withObjectProperty("Service").withObjectProperty("Meta").put(marker, "probe");
         }
-        return new StoredRegistration(copy, leftMarked);
+        return new StoredRegistration(path, copy, leftMarked);
+    }
+
+    /** Returns where on its node the agent keeps it. */
+    public String path() {
+        return path;
     }
 
     public boolean hasRoomForMarker() {
         return isCheck() || file.at("/Service/Meta").size() < Service.MOST_META;
     }
 
-    /** Returns whether the agent's copy still has the marker of a move that was interrupted. */
+    /** Returns whether the agent's copy has the marker of a move. */
     public boolean wasLeftMarked() {
         return leftMarked;
     }
@@ -148,9 +155,10 @@ public final class StoredRegistration {
                         * Math.max(1, type.path("FailuresBeforeCritical").asLong()));
     }
 
-    /** Returns the address and port that a service has registered. The address is empty where it is the node's. */
+    /** Says where a service has registered to be, as "at 10.0.0.1:80", or "on port 80" where it has the node's address. */
     public String location() {
-        return file.at("/Service/Address").asText("") + ":"
+        String address = text("/Service/Address");
+        return (address.isEmpty() ? "on port " : "at " + address + ":")
                 + file.at("/Service/Port").asInt();
     }
 

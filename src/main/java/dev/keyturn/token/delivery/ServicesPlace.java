@@ -90,7 +90,7 @@ record ServicesPlace(NodeTarget target) implements Place {
             move = new Reregistration(
                     run.cluster(),
                     agent,
-                    disk.data(),
+                    disk,
                     // What an earlier try has moved is not proven yet.
                     each -> each.token().equals(run.outgoing().secret())
                             || (touchedBefore
@@ -112,7 +112,9 @@ record ServicesPlace(NodeTarget target) implements Place {
             run.reload(new AgentReload(run.cluster(), agent, disk), RELOAD_PURPOSE);
             reloaded = "reloaded the agent for " + PlainText.few(configured) + ", from its configuration";
         }
-        if (move.chosen().isEmpty()) {
+        Reregistration.Outcome outcome = move.run(run.pace().proof(), run.cancellation);
+        requireNoneLeft(run, agent, disk);
+        if (outcome.moved().isEmpty()) {
             List<String> done =
                     TokenUses.words(disk.data().registeredWith(run.incoming().secret()));
             return DeliveryOutcome.of(
@@ -124,8 +126,8 @@ record ServicesPlace(NodeTarget target) implements Place {
                                             + run.now().outgoing().words()
                                     : run.now().incoming().words() + " has " + PlainText.few(done) + " already");
         }
-        String moved = "moved " + PlainText.few(TokenUses.words(move.chosen()));
-        if (!move.run(run.pace().proof(), run.cancellation)) {
+        String moved = "moved " + PlainText.few(TokenUses.words(outcome.moved()));
+        if (!outcome.followed()) {
             throw new KeyturnException(
                     ErrorCode.UNPROVEN,
                     agent.name() + " took the registrations but did not sync them within "
@@ -151,6 +153,22 @@ record ServicesPlace(NodeTarget target) implements Place {
         return target.disk().data().definitions().stream()
                 .map(StoredRegistration::token)
                 .collect(toSet());
+    }
+
+    private static void requireNoneLeft(RotationRun run, Agent agent, AgentDisk disk) {
+        List<StoredRegistration> stored =
+                disk.data().registeredWith(run.outgoing().secret());
+        List<StoredRegistration> left = stored.isEmpty()
+                ? stored
+                : stored.stream().filter(agent.api().registrations()::has).toList();
+        if (!left.isEmpty()) {
+            throw new KeyturnException(
+                    ErrorCode.UNPROVEN,
+                    "during the move, something on " + agent.name() + " registered "
+                            + PlainText.few(TokenUses.words(left)) + " with "
+                            + run.now().outgoing().words(),
+                    "see that it has " + run.now().incoming().words() + ", then resume");
+        }
     }
 
     private Optional<Blocker> stalling(List<StoredRegistration> moved) {

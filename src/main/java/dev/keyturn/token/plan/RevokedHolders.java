@@ -75,7 +75,7 @@ public final class RevokedHolders {
         withOld.onDisks().forEach((node, holdings) -> {
             List<String> services = holdings.stored().stream()
                     .filter(each -> !each.isCheck())
-                    .map(each -> each.id() + " at " + each.location())
+                    .map(each -> each.id() + " " + each.location())
                     .toList();
             if (!services.isEmpty()) {
                 warnings.add(

@@ -86,10 +86,10 @@ class WritesTest {
                 "\"Locality\": {\"Region\": \"north\"}"
             })
     void aSidecarIsNotPutInsideAServiceFromWhichItWouldGainAField(String field) {
-        StoredRegistration with = StoredRegistration.of(json("{\"Service\": {\"ID\": \"web\", " + field + "}}"))
+        StoredRegistration with = StoredRegistration.of("", json("{\"Service\": {\"ID\": \"web\", " + field + "}}"))
                 .orElseThrow();
         StoredRegistration without = StoredRegistration.of(
-                        json("{\"Service\": {\"ID\": \"web\", \"Address\": \"\", \"Meta\": null}}"))
+                        "", json("{\"Service\": {\"ID\": \"web\", \"Address\": \"\", \"Meta\": null}}"))
                 .orElseThrow();
 
         assertThat(List.of(
@@ -102,13 +102,13 @@ class WritesTest {
         ObjectNode file = ConsulReply.object();
         file.putObject("ChkType").put("TTL", 1);
         file.putObject("Check").put("CheckID", "web").put("Notes", notes);
-        String marked = StoredRegistration.of(file)
+        String marked = StoredRegistration.of("", file)
                 .orElseThrow()
                 .withMarker(StoredRegistration.newMarker())
                 .notes();
         file.withObjectProperty("Check").put("Notes", marked);
 
-        StoredRegistration left = StoredRegistration.of(file).orElseThrow();
+        StoredRegistration left = StoredRegistration.of("", file).orElseThrow();
 
         assertThat(left.wasLeftMarked()).isTrue();
         assertThat(left.checkBody().path("Notes").asText()).isEqualTo(notes);

@@ -8,6 +8,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.KeyturnException;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.ConsulLab;
 import dev.keyturn.lab.Crash;
@@ -21,12 +23,14 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The jobs in which Consul's releases differ. They run on the real release at hand, and on the simulation of a current one. */
@@ -117,6 +121,73 @@ abstract class ReleaseContract {
                 .exits(0);
 
         assertThat(lab.stored("c1").get("web").at("/Service/Port").asInt()).isEqualTo(2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"web", "www"})
+    void aDeploymentDuringAMoveStaysAndPausesItIfItUsedTheOldTokenAfterItsTurn(String service) {
+        RawConsul.Token old = register(Map.of("Name", "web", "Port", 1));
+        RawConsul owner = lab.at("c1").as(old.secret());
+        owner.put("agent/service/register", Map.of("Name", "www", "Port", 1));
+        Stream.of("web", "www")
+                .forEach(id -> owner.put(
+                        "agent/check/register", Map.of("Name", id + "-alive", "ServiceID", id, "TTL", "10m")));
+        addHosts();
+        admin.writes = new Tripwire(
+                "after PUT /v1/agent/service/register",
+                () -> owner.put("agent/service/register", Map.of("Name", service, "Port", 2)));
+
+        Admin.Result result = admin.rotate(old.accessor(), "--to", "services@c1", "--accept", "source-unknown");
+        if (service.equals("web")) {
+            assertThat(result.exits(3).json().path("holders").toString())
+                    .contains("registered service web with the old token");
+            assertThat(api.exists(old.accessor())).isTrue();
+            result = admin.rotation("resume", result.text("id"));
+        }
+
+        assertThat(result.exits(0).holders()).containsExactly("services@c1 proven");
+        assertThat(lab.stored("c1").get(service).at("/Service/Port").asInt()).isEqualTo(2);
+        assertThat(storedTokens()).hasSize(4).containsOnly(api.secretOf(result.text("newAccessor")));
+    }
+
+    @Test
+    void aMoveThatFailsHalfwayLeavesNoMarker() {
+        RawConsul.Token old = register(Map.of("Name", "web"));
+        lab.at("c1").as(old.secret()).put("agent/service/register", Map.of("Name", "www"));
+        addHosts();
+        AtomicInteger registrations = new AtomicInteger();
+        admin.writes = Crash.watching(write -> {
+            if (write.startsWith("before PUT /v1/agent/service/register") && registrations.incrementAndGet() == 2) {
+                throw new KeyturnException(ErrorCode.PERMISSION_DENIED, "the agent refused", "try again");
+            }
+        });
+
+        admin.rotate(old.accessor(), "--to", "services@c1", "--accept", "source-unknown")
+                .exits(3);
+
+        assertThat(lab.stored("c1").get("web").path("Token").asText()).isNotEqualTo(old.secret());
+        assertThat(lab.stored("c1").toString()).doesNotContain("keyturn-probe");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "service/register, maintenance/web?enable=false",
+        "check/register, maintenance/web?enable=false",
+        "service/register, deregister/web",
+        "check/register, deregister/web"
+    })
+    void aMaintenanceThatEndsDuringAMoveStaysEnded(String moment, String ending) {
+        RawConsul.Token old = register(Map.of("Name", "web"));
+        RawConsul owner = lab.at("c1").as(old.secret());
+        owner.put("agent/service/maintenance/web?enable=true&reason=disk", "");
+        addHosts();
+        admin.writes = new Tripwire("after PUT /v1/agent/" + moment, () -> owner.put("agent/service/" + ending, ""));
+
+        admin.rotate(old.accessor(), "--to", "services@c1", "--accept", "source-unknown")
+                .exits(0);
+
+        assertThat(lab.at("c1").get("agent/checks")).isEmpty();
+        assertThat(lab.at("c1").get("agent/services").has("web")).isEqualTo(!ending.startsWith("deregister"));
     }
 
     @Test
