@@ -1,6 +1,5 @@
 package dev.keyturn.procedure;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.activity.CommandLines;
@@ -28,7 +27,7 @@ public final class Records {
                 .map(each -> (each.value() + " " + each.detail()).strip())
                 .collect(joining("; "));
         return new Evidence.Outcome(
-                requireNonNullElse(json.text("kind"), "procedure"),
+                status.kind(),
                 status.title(),
                 status.cluster(),
                 status.isMember() ? status.journal().leadId() : null,
@@ -43,7 +42,7 @@ public final class Records {
                 status.rows().stream()
                         .map(row -> new Evidence.Proof(row.name(), row.result(), row.detail()))
                         .toList(),
-                status.notChecked(),
+                status.gaps(),
                 status.warnings(),
                 status.notes());
     }

@@ -20,6 +20,7 @@ import dev.keyturn.net.FanOut;
 import dev.keyturn.notify.Notification;
 import dev.keyturn.procedure.model.CommandText;
 import dev.keyturn.procedure.model.OpenAction;
+import dev.keyturn.procedure.model.ProgressListener;
 import dev.keyturn.store.Table;
 import dev.keyturn.token.delivery.Places;
 import dev.keyturn.token.holder.Holder;
@@ -56,6 +57,7 @@ public final class Aftercare {
     private static final String REVERTED = "reverted ";
 
     private final Jobs jobs;
+    private final ProgressListener listener;
     private final Cancellation cancellation;
     private final Set<String> looked = new HashSet<>();
 
@@ -118,7 +120,8 @@ public final class Aftercare {
 
     private record Watch(Map<String, Seen> seen, List<Finding> findings) {}
 
-    Aftercare(Jobs jobs, Cancellation cancellation) {
+    Aftercare(Jobs jobs, ProgressListener listener, Cancellation cancellation) {
+        this.listener = listener;
         this.jobs = jobs;
         this.cancellation = cancellation;
     }
@@ -161,6 +164,7 @@ public final class Aftercare {
 
     private List<NotChecked> look(String cluster, List<Rotation> watched) {
         looked.add(cluster);
+        listener.doing("Looking for ghosts and refused requests on " + cluster);
         Instant now = jobs.now();
         Map<String, Seen> seen = new HashMap<>(
                 jobs.preferences().find(TABLE, cluster).map(Watch::seen).orElse(Map.of()));

@@ -47,7 +47,7 @@ final class Pass {
         this.planOnly = planOnly;
         this.listener = listener;
         this.cancellation = cancellation;
-        this.aftercare = new Aftercare(jobs, cancellation);
+        this.aftercare = new Aftercare(jobs, listener, cancellation);
     }
 
     PassResult run() {

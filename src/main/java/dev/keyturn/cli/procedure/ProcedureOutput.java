@@ -75,6 +75,7 @@ public final class ProcedureOutput {
         (status.members().isEmpty() ? rows(status) : members(status, driven)).printTo(terminal, status.withoutRows());
         status.notes().forEach(terminal::print);
         status.warnings().forEach(warning -> terminal.print("Warning: " + warning));
+        status.waivedInWords().forEach(terminal::print);
         status.rollbackUntil()
                 .filter(now::isBefore)
                 .ifPresent(end -> terminal.print("It can be undone until " + PlainText.time(end, now) + ": "

@@ -32,12 +32,13 @@ public final class RotationList extends Subcommand {
                                     .toList())
                     .printTo(cli.terminal);
         } else {
-            TextTable table = new TextTable("ID", "CLUSTER", "STARTED", "STATE", "WHAT");
+            TextTable table = new TextTable("ID", "CLUSTER", "STARTED", "STATE", "KIND", "WHAT");
             listed.forEach(each -> table.row(
                     each.id(),
                     each.cluster(),
                     PlainText.time(each.started()),
                     each.standing(procedures.isDriven(each)),
+                    each.kind(),
                     each.title()));
             table.printTo(cli.terminal, "No rotations yet.");
         }

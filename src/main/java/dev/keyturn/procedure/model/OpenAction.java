@@ -60,15 +60,6 @@ public record OpenAction(
         return of(Type.RESUME, id, "Resume");
     }
 
-    public static OpenAction approve(String id) {
-        return of(Type.APPROVE, id, "End the wait…")
-                .ranked(Rank.PRIMARY)
-                .asking(new Question(
-                        "End the grace period now?",
-                        "Keyturn checks the holders again, and then deletes the old token on trial.",
-                        "Start the trial"));
-    }
-
     public static OpenAction rollBack(String id) {
         return of(Type.ROLL_BACK, id, "Roll back…").ranked(Rank.REMEDY);
     }

@@ -1,5 +1,7 @@
 package dev.keyturn.procedure.model;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.keyturn.base.Json;
 import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.PlainText;
@@ -9,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A procedure as it stands, with the actions that are open now. It is immutable, and both front ends draw it. */
@@ -75,6 +78,11 @@ public interface Status {
 
     default State state() {
         return State.of(isFinished(), pause() != null, journal().reverse());
+    }
+
+    /** Returns its kind as JSON gives it, such as "renewal". */
+    default String kind() {
+        return requireNonNullElse(json(false).text("kind"), "procedure");
     }
 
     /** Returns the state in words for a terminal. */
@@ -176,6 +184,23 @@ public interface Status {
         return List.of();
     }
 
+    /** Returns what was not checked by the administrator's own choice. Scripts get it as warnings, not as errors. */
+    default List<NotChecked> waived() {
+        return List.of();
+    }
+
+    /** Returns one sentence for each reason among what was waived. */
+    default List<String> waivedInWords() {
+        return NotChecked.grouped(waived()).stream()
+                .map(gap -> "Not checked: " + gap.source() + ": " + gap.message() + ".")
+                .toList();
+    }
+
+    /** Returns all that was not checked, by choice or not. */
+    default List<NotChecked> gaps() {
+        return Stream.concat(notChecked().stream(), waived().stream()).toList();
+    }
+
     /** Returns what Keyturn can do about the things that are left at its end. */
     default List<Remedy> followUps() {
         return List.of();
@@ -262,7 +287,10 @@ public interface Status {
                 .put("due", due().orElse(null))
                 .put("rollbackUntil", rollbackUntil().orElse(null))
                 .put("notes", notes())
-                .put("warnings", warnings())
+                .put(
+                        "warnings",
+                        Stream.concat(warnings().stream(), waivedInWords().stream())
+                                .toList())
                 .errors(notChecked());
         describe(json, driven);
         return json;

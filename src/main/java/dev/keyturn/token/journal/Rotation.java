@@ -35,6 +35,7 @@ import org.jspecify.annotations.Nullable;
  * @param probed the same, for the nodes whose services and checks may
  * @param warnings what the administrator still has to do or to check
  * @param unchecked what the trial should have watched and could not
+ * @param waived what the trial did not see in the length that the administrator chose
  */
 public record Rotation(
         String id,
@@ -58,13 +59,15 @@ public record Rotation(
         Coverage coverage,
         List<String> notes,
         List<String> warnings,
-        List<NotChecked> unchecked)
+        List<NotChecked> unchecked,
+        List<NotChecked> waived)
         implements Journal<Rotation> {
     public static final Duration ROLLBACK_PERIOD = Duration.ofDays(7);
 
-    /** A stored rotation may have no probed nodes. */
+    /** A stored rotation may lack these two. */
     public Rotation {
         probed = requireNonNullElse(probed, Set.of());
+        waived = requireNonNullElse(waived, List.of());
     }
 
     /** The phases after the plan. */
@@ -131,6 +134,7 @@ public record Rotation(
                 Set.of(),
                 null,
                 Coverage.NONE,
+                List.of(),
                 List.of(),
                 List.of(),
                 List.of());
@@ -271,7 +275,10 @@ public record Rotation(
 
     /** Returns whether nothing was left unchecked: a trial saw everything, or after a revocation the search did. */
     public boolean isFullyChecked() {
-        return unchecked.isEmpty() && warnings.isEmpty() && (coverage == Coverage.FULL || !isTried());
+        return unchecked.isEmpty()
+                && waived.isEmpty()
+                && warnings.isEmpty()
+                && (coverage == Coverage.FULL || !isTried());
     }
 
     /** Returns whether it has a trial, in the direction that it has now. */

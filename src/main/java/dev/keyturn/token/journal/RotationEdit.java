@@ -40,6 +40,7 @@ public final class RotationEdit {
     public final Set<String> notes;
     public final Set<String> warnings;
     public final Set<NotChecked> unchecked;
+    public final Set<NotChecked> waived;
 
     RotationEdit(Rotation base) {
         this.base = base;
@@ -62,6 +63,7 @@ public final class RotationEdit {
         notes = new LinkedHashSet<>(base.notes());
         warnings = new LinkedHashSet<>(base.warnings());
         unchecked = new LinkedHashSet<>(base.unchecked());
+        waived = new LinkedHashSet<>(base.waived());
     }
 
     public void token(TokenSide side, TokenWithSecret token) {
@@ -105,6 +107,7 @@ public final class RotationEdit {
                 coverage,
                 List.copyOf(notes),
                 List.copyOf(warnings),
-                List.copyOf(unchecked));
+                List.copyOf(unchecked),
+                List.copyOf(waived));
     }
 }

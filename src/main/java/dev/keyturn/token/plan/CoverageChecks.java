@@ -159,7 +159,8 @@ final class CoverageChecks {
                 "add the file, store, command or manual holder that gives it the token"
                         + (candidates.isEmpty()
                                 ? ""
-                                : ", or accept this if it reads it from " + Holder.few(candidates))));
+                                : "; if it reads it from " + Holder.few(candidates)
+                                        + ", name that as a holder (--also, or for good: token edit --add-holder)")));
     }
 
     /**

@@ -78,11 +78,7 @@ public record BatchStatus(Batch journal, List<RotationStatus> rotations) impleme
 
     @Override
     public List<String> advice(Instant now) {
-        return state() == State.WAITING
-                ? List.of(
-                        interruption().text(),
-                        "To end the wait now: " + OpenAction.approve(id()).asCommand())
-                : List.of();
+        return state() == State.WAITING ? new GraceWait(this, false).advice() : List.of();
     }
 
     @Override
@@ -146,6 +142,14 @@ public record BatchStatus(Batch journal, List<RotationStatus> rotations) impleme
     }
 
     @Override
+    public List<NotChecked> waived() {
+        return rotations.stream()
+                .flatMap(each -> each.waived().stream())
+                .distinct()
+                .toList();
+    }
+
+    @Override
     public List<NotChecked> notChecked() {
         return Stream.concat(
                         journal.skipped().stream()
@@ -169,7 +173,7 @@ public record BatchStatus(Batch journal, List<RotationStatus> rotations) impleme
     @Override
     public Outcome interruption() {
         return state() == State.WAITING
-                ? RotationStatus.waiting(this)
+                ? new GraceWait(this, false).outcome()
                 : new Outcome(
                         "This batch stopped midway.",
                         isExposed()
@@ -186,7 +190,7 @@ public record BatchStatus(Batch journal, List<RotationStatus> rotations) impleme
     @Override
     public List<OpenAction> actions(Instant now) {
         if (state() == State.WAITING) {
-            return List.of(OpenAction.approve(id()), OpenAction.rollBack(id()));
+            return new GraceWait(this, false).actions();
         }
         if (!(pausedMember().orElse(null) instanceof RotationStatus member)) {
             return Status.super.actions(now);

@@ -46,6 +46,7 @@ final class RollbackChange {
                     edit.notes.clear();
                     edit.warnings.clear();
                     edit.unchecked.clear();
+                    edit.waived.clear();
                     edit.coverage = Rotation.Coverage.NONE;
                     edit.deliveries.stream()
                             .filter(each -> each.touched() && !changed.contains(each))

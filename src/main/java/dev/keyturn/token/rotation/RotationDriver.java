@@ -221,9 +221,8 @@ final class RotationDriver {
         if (outgoing.isEmpty() && !rotation.removed().contains(rotation.outgoing())) {
             run.warn(
                     run.tokens.isRevoked(run.outgoing())
-                            ? "Of " + rotation.quotedTitle() + ", "
-                                    + rotation.outgoing().words()
-                                    + " was revoked. Any holder that still had it stopped working then."
+                            ? "Somebody revoked " + rotation.outgoing().words() + " of " + rotation.quotedTitle()
+                                    + ". Any holder that still had it stopped working then."
                             : "Somebody else deleted " + rotation.outgoing().words()
                                     + ", or it expired. Any holder that still had it stopped working then.");
         }

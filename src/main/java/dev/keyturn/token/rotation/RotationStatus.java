@@ -56,6 +56,9 @@ public record RotationStatus(Rotation journal, boolean revealed, boolean oldRevo
         if (journal.isWaiting()) {
             return "waiting";
         }
+        if (state() == State.WAITING && oldRevoked) {
+            return "ready to finish";
+        }
         if (isRevocation() && pause() != null) {
             return "revoked, with holders left to serve";
         }
@@ -80,34 +83,6 @@ public record RotationStatus(Rotation journal, boolean revealed, boolean oldRevo
     @Override
     public Optional<Instant> due() {
         return journal.grace().flatMap(grace -> oldRevoked ? Optional.ofNullable(grace.since()) : grace.due());
-    }
-
-    /** Says what a procedure in its grace period is waiting for. */
-    static Outcome waiting(Status status) {
-        return new Outcome(
-                "The holders have the new token, and the old one still works.",
-                status.due()
-                        .map(time -> "The trial is due at " + PlainText.time(time)
-                                + ". The open window or 'keyturn schedule run' starts it.")
-                        .orElse("The trial waits for your approval."));
-    }
-
-    private Outcome waiting() {
-        return oldRevoked
-                ? new Outcome(
-                        "The holders have the new token, and the old one has been revoked.",
-                        "There is nothing left to wait for, and no way back.")
-                : waiting(this);
-    }
-
-    private List<OpenAction> waysOutOfTheWait() {
-        OpenAction approve = OpenAction.approve(id());
-        return oldRevoked
-                ? List.of(approve.asking(new OpenAction.Question(
-                        "Finish the rotation now?",
-                        "Keyturn checks that the holders still have the new token. The old one has been revoked, so there is no trial.",
-                        "Finish")))
-                : List.of(approve, OpenAction.rollBack(id()));
     }
 
     @Override
@@ -171,6 +146,11 @@ public record RotationStatus(Rotation journal, boolean revealed, boolean oldRevo
     }
 
     @Override
+    public List<NotChecked> waived() {
+        return journal.waived();
+    }
+
+    @Override
     public List<NotChecked> notChecked() {
         return journal.unchecked();
     }
@@ -178,9 +158,7 @@ public record RotationStatus(Rotation journal, boolean revealed, boolean oldRevo
     @Override
     public List<String> advice(Instant now) {
         if (state() == State.WAITING) {
-            return List.of(
-                    oldRevoked ? waiting().headline() : waiting().text(),
-                    "To end the wait now: " + OpenAction.approve(id()).asCommand());
+            return new GraceWait(this, oldRevoked).advice();
         }
         return journal.offersSuccessor()
                 ? List.of("Its grants are kept for 7 days. For a new token: keyturn rotation resume " + id()
@@ -235,7 +213,7 @@ public record RotationStatus(Rotation journal, boolean revealed, boolean oldRevo
     @Override
     public Outcome interruption() {
         if (state() == State.WAITING) {
-            return waiting();
+            return new GraceWait(this, oldRevoked).outcome();
         }
         return journal.isWaiting()
                 ? new Outcome("Its wave has not begun. The token is untouched.", "")
@@ -253,7 +231,7 @@ public record RotationStatus(Rotation journal, boolean revealed, boolean oldRevo
     public List<OpenAction> actions(Instant now) {
         List<OpenAction> actions = new ArrayList<>(
                 state() == State.WAITING
-                        ? waysOutOfTheWait()
+                        ? new GraceWait(this, oldRevoked).actions()
                         : pause() == null ? Status.super.actions(now) : new Remedies(journal, id()).all());
         Set<OpenAction.Type> offered = actions.stream().map(OpenAction::type).collect(toSet());
         if (journal.offersSuccessor()) {

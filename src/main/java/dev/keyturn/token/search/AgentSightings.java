@@ -1,5 +1,6 @@
 package dev.keyturn.token.search;
 
+import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.route.Node;
 import dev.keyturn.consul.config.AgentSlot;
 import dev.keyturn.token.holder.Holder;
@@ -27,7 +28,7 @@ final class AgentSightings {
                     Holder.services(name),
                     node,
                     Sighting.Origin.AGENT,
-                    "it registered " + String.join(", ", uses.registrations())));
+                    "it registered " + PlainText.atMost(20, uses.registrations())));
         }
         for (String path : uses.files()) {
             Sighting.Origin origin =

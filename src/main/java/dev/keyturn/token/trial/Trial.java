@@ -74,6 +74,7 @@ public final class Trial implements AutoCloseable {
                 .forEach(run -> run.record(edit -> {
                     edit.coverage = lead.now().coverage();
                     edit.unchecked.addAll(lead.now().unchecked());
+                    edit.waived.addAll(lead.now().waived());
                     edit.notes.add(
                             "It shared the trial of rotation " + lead.now().id() + ".");
                 }));
@@ -84,6 +85,7 @@ public final class Trial implements AutoCloseable {
         Consumer<RotationEdit> begun = edit -> {
             edit.phase = Rotation.Phase.TRIAL;
             edit.unchecked.clear();
+            edit.waived.clear();
         };
         // It is no intent, so one write shows it for the whole wave.
         if (run.equals(runs.get(0))) {

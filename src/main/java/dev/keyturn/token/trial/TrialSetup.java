@@ -81,7 +81,7 @@ final class TrialSetup {
         syncs.announce(edit);
     }
 
-    /** Journals how much a trial of that length has seen. A length that the administrator chose leaves warnings, not errors. */
+    /** Journals how much a trial of that length has seen. What it misses in a length that the administrator chose is no error. */
     void report(Duration elapsed) {
         run.note("The trial watched health and the logs of "
                 + PlainText.count(logs.agents().size(), "agent") + " for " + Durations.roughly(elapsed)
@@ -105,8 +105,7 @@ final class TrialSetup {
             if (edit.terms.trial() == null) {
                 edit.unchecked.addAll(gaps);
             } else {
-                NotChecked.grouped(gaps)
-                        .forEach(gap -> edit.warnings.add("Not checked: " + gap.source() + ": " + gap.message() + "."));
+                edit.waived.addAll(gaps);
             }
             edit.coverage =
                     gaps.isEmpty() && edit.unchecked.isEmpty() ? Rotation.Coverage.FULL : Rotation.Coverage.PARTIAL;

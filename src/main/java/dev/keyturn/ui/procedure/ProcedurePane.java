@@ -195,7 +195,7 @@ public final class ProcedurePane extends VBox {
                 status.warnings().stream()
                         .map(warning -> HolderPhrases.within(warning, holders))
                         .toList(),
-                HolderPhrases.within(status.notChecked(), holders));
+                HolderPhrases.within(status.gaps(), holders));
         notes.setText(status.notes().stream()
                 .map(note -> PlainText.line(HolderPhrases.within(note, holders)))
                 .collect(joining("\n")));

@@ -117,10 +117,11 @@ public final class SchedulesView extends PageView {
                         ? Texts.get("schedules.due", session.when(time))
                         : Texts.get("schedules.due.now"))
                 .orElse("");
+        String pace = ", " + schedule.duty().pace() + ".";
         String subject = schedule.duty().kind() == Duty.Kind.TOKENS
-                ? Texts.few(schedule.secrets(), each -> Texts.heading(each.title()))
-                : schedule.duty().subject();
-        String text = Texts.sentence(subject + ", " + schedule.duty().pace()) + "\n"
+                ? Texts.few(schedule.secrets(), each -> Texts.heading(each.title())) + pace
+                : Texts.sentence(schedule.duty().subject() + pace);
+        String text = subject + "\n"
                 + (last == null || tone == Tone.SUCCESS
                         ? due
                         : HolderPhrases.sentence(PlainText.shorten(last.message(), 400), holders));

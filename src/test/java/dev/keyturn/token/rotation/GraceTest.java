@@ -208,7 +208,7 @@ class GraceTest {
                 .doesNotContain("Still without a working token");
         assertThat(api.works(old.secret())).isFalse();
         assertThat(admin.run("rotation", "show", waiting.text("id")).out())
-                .contains("the old one has been revoked")
+                .contains("ready to finish", "The old one has been revoked")
                 .doesNotContain("The trial is due", "rollback");
         assertThat(admin.run("rotation", "approve", waiting.text("id")).exits(2).err())
                 .contains("there is no trial");

@@ -122,7 +122,7 @@ class FoundHoldersTest extends OnSharedConsul {
         api.put("kv/backup/" + name.replace(' ', '-'), old.secret());
         Admin.Result stray = admin.rotate(name).exits(3);
         assertThat(stray.blockers()).containsExactly("source-unknown");
-        assertThat(stray.err()).contains("accept this if it reads it from kv:backup/");
+        assertThat(stray.err()).contains("if it reads it from kv:backup/", "name that as a holder (--also");
         api.delete("kv/backup/" + name.replace(' ', '-'));
 
         admin.rotate(name, "--to", "services@c1", "--to", "file:" + vault).exits(0);

@@ -1,6 +1,7 @@
 package dev.keyturn.token.trial;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -153,6 +154,10 @@ class TrialTest extends OnSharedConsul {
                         .path("warnings")
                         .toString())
                 .contains("no sync came during the trial", "agents cache a token for 2s");
+        assertThat(admin.run("report", "--format", "csv").out().lines())
+                .filteredOn(line -> line.contains("agents cache a token for 2s"))
+                .singleElement(STRING)
+                .contains("not-checked");
     }
 
     @Test
