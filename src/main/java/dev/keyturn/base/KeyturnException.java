@@ -33,6 +33,11 @@ public class KeyturnException extends RuntimeException {
         return requireNonNull(super.getMessage());
     }
 
+    /** Returns the same failure, with a clause about what it has left behind. */
+    public KeyturnException adding(String consequence) {
+        return new KeyturnException(code, getMessage() + "; " + consequence, hint, this);
+    }
+
     public String messageAndHint() {
         return hint.isEmpty() ? getMessage() : getMessage() + "; " + hint;
     }

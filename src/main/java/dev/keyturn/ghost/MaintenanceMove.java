@@ -9,8 +9,8 @@ import dev.keyturn.cluster.live.Agent;
 import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.consul.service.HealthCheck;
 import dev.keyturn.consul.service.Registration;
-import dev.keyturn.consul.service.ServiceApi;
 import dev.keyturn.consul.service.StoredRegistration;
+import dev.keyturn.net.Attempt;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
@@ -22,6 +22,9 @@ import java.util.Set;
 record MaintenanceMove(ConsulCluster cluster, Agent agent, String serviceId, Secret token) {
     private static final String GUARD = "keyturn-guard:";
 
+    /** A guard has these notes except while Keyturn itself has ended the maintenance. Then it has the reason, to start it with. */
+    private static final String STANDING_BY = "Keyturn is giving this maintenance another token.";
+
     static boolean concerns(StoredRegistration definition) {
         return definition.isMaintenance() || isGuard(definition);
     }
@@ -32,30 +35,61 @@ record MaintenanceMove(ConsulCluster cluster, Agent agent, String serviceId, Sec
 
     /** Leaves things as they are if somebody has ended the maintenance, or deregistered the service, meanwhile. */
     void run(Duration patience) {
-        String maintenance = HealthCheck.maintenanceOf(serviceId);
-        String guard = GUARD + maintenance;
-        ServiceApi api = agent.api().services();
-        // A guard with no maintenance beside it is what a move leaves that was interrupted halfway.
-        Optional<HealthCheck> before = onAgent(maintenance).or(() -> onAgent(guard));
-        if (before.isEmpty()) {
-            return;
-        }
         try {
-            api.registerCritical(guard, serviceId, before.get().notes(), token);
-            awaitListed(guard, patience);
-            Optional<HealthCheck> wanted =
-                    onAgent(maintenance).or(() -> before.filter(check -> !check.isMaintenance()));
-            if (wanted.isPresent()) {
-                api.endMaintenance(serviceId, token);
-                api.startMaintenance(serviceId, wanted.get().notes(), token);
-                awaitListed(maintenance, patience);
+            if (onAgent(maintenance()).isPresent()) {
+                setGuard(STANDING_BY);
+                awaitListed(guard(), patience);
             }
-            api.deregisterCheck(guard, token);
+            Optional<String> reason = reason();
+            if (reason.isPresent()) {
+                setGuard(reason.get());
+                agent.api().services().endMaintenance(serviceId, token);
+                agent.api().services().startMaintenance(serviceId, reason.get(), token);
+                setGuard(STANDING_BY);
+                awaitListed(maintenance(), patience);
+            }
+            removeGuard();
         } catch (KeyturnException e) {
             if (serviceId.isEmpty() || registration(serviceId).isPresent()) {
-                throw e;
+                throw Attempt.of(this::removeNeedlessGuard).orElse(false)
+                        ? e
+                        : e.adding("the check " + guard() + " may keep it out of traffic until it is moved again");
             }
         }
+    }
+
+    /** Returns the reason of a maintenance that is on, or that Keyturn has ended and has yet to start again. */
+    private Optional<String> reason() {
+        return onAgent(maintenance())
+                .or(() -> onAgent(guard()).filter(check -> !check.notes().equals(STANDING_BY)))
+                .map(HealthCheck::notes);
+    }
+
+    /** Returns false if the guard has to stay, since nothing else keeps the service out of traffic. */
+    private boolean removeNeedlessGuard() {
+        boolean needless = reason().isEmpty() || (onAgent(maintenance()).isPresent() && isListed(maintenance()));
+        if (needless) {
+            removeGuard();
+        }
+        return needless;
+    }
+
+    private void setGuard(String notes) {
+        agent.api().services().registerCritical(guard(), serviceId, notes, token);
+    }
+
+    private void removeGuard() {
+        if (onAgent(guard()).isPresent()) {
+            agent.api().services().deregisterCheck(guard(), token);
+        }
+    }
+
+    private String maintenance() {
+        return HealthCheck.maintenanceOf(serviceId);
+    }
+
+    private String guard() {
+        return GUARD + maintenance();
     }
 
     private void awaitListed(String checkId, Duration patience) {

@@ -11,19 +11,18 @@ import dev.keyturn.cluster.disk.AgentDisk;
 import dev.keyturn.cluster.live.Agent;
 import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.consul.client.Permission;
-import dev.keyturn.consul.config.AgentDataDir;
 import dev.keyturn.consul.service.HealthCheck;
+import dev.keyturn.consul.service.Registration;
 import dev.keyturn.consul.service.Registrations;
 import dev.keyturn.consul.service.ServiceApi;
 import dev.keyturn.consul.service.StoredRegistration;
+import dev.keyturn.ghost.Families.Family;
 import dev.keyturn.net.Attempt;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -39,45 +38,31 @@ import java.util.stream.Stream;
 public final class Reregistration {
     private final ConsulCluster cluster;
     private final Agent agent;
-    private final AgentDisk disk;
     private final ServiceApi api;
-    private final Map<String, StoredRegistration> storedServices;
+    private final Families families;
     private final List<StoredRegistration> chosen;
     private final Secret token;
 
     /**
+     * Tells what was done.
+     *
      * @param moved leaves out what its owner took away, or registered with another token, meanwhile
      * @param followed false if the catalog did not follow a marker in time
      */
     public record Outcome(List<StoredRegistration> moved, boolean followed) {}
 
-    /** Holds what the agent has at one moment of a service with its sidecar and their checks. */
-    private record Family(List<StoredRegistration> parts, List<StoredRegistration> stored, Registrations present) {
-        Optional<StoredRegistration> service(String id) {
-            return stored.stream()
-                    .filter(each -> !each.isCheck() && each.id().equals(id) && present.has(each))
-                    .findFirst();
-        }
-    }
-
     /** Takes the chosen definitions that the agent still has, and any guard or marker that an interrupted run left with this token. */
     public Reregistration(
             ConsulCluster cluster, Agent agent, AgentDisk disk, Predicate<StoredRegistration> wanted, Secret token) {
-        AgentDataDir data = disk.data();
-        this.disk = disk;
         this.cluster = cluster;
         this.agent = agent;
         this.api = agent.api().services();
-        this.storedServices = data.definitions().stream()
-                .filter(each -> !each.isCheck())
-                .collect(Collectors.toMap(StoredRegistration::id, each -> each, (first, second) -> first));
+        this.families = new Families(agent, disk);
         this.token = token;
-        Registrations present = agent.api().registrations();
-        this.chosen = data.definitions().stream()
-                .filter(each -> present.has(each)
-                        && (wanted.test(each)
-                                || ((MaintenanceMove.isGuard(each) || each.wasLeftMarked())
-                                        && each.token().equals(token))))
+        this.chosen = families.atFirst().stream()
+                .filter(each -> wanted.test(each)
+                        || ((MaintenanceMove.isGuard(each) || each.wasLeftMarked())
+                                && each.token().equals(token)))
                 .toList();
     }
 
@@ -109,25 +94,30 @@ public final class Reregistration {
         if (chosen.isEmpty()) {
             return new Outcome(List.of(), true);
         }
-        Registrations catalog = listed();
         boolean provable = canProve();
         String marker = StoredRegistration.newMarker();
         List<List<StoredRegistration>> moved = new ArrayList<>();
+        boolean followed;
         try {
-            for (List<StoredRegistration> parts : chosen.stream()
-                    .collect(Collectors.groupingBy(this::familyOf, TreeMap::new, Collectors.toList()))
-                    .values()) {
+            for (List<StoredRegistration> parts : families.group(chosen)) {
                 cancellation.check();
-                Family family = lookAt(parts);
+                Family family = families.lookAgain(parts, token);
                 moved.add(family.parts());
-                move(provable ? marked(family.parts(), marker) : family.parts(), family, catalog);
+                move(
+                        provable ? marked(family.parts(), marker) : family.parts(),
+                        family,
+                        catalogTags(family.services().filter(Predicate.not(families::hasNewTags))));
             }
-        } catch (RuntimeException e) {
-            // After a failure or a cancellation too, no marker stays on an agent that still answers.
-            Attempt.of(() -> provable && unmark(moved, marker, catalog, patience));
+            followed = !provable || unmark(moved, marker, patience);
+        } catch (KeyturnException e) {
+            // After a failure or a cancellation too, no marker stays on an agent that still takes registrations.
+            if (provable && Attempt.of(() -> unmark(moved, marker, patience)).isEmpty()) {
+                cancellation.check();
+                throw e.adding("keyturn-probe markers may stay on the services of " + agent.name()
+                        + " until they are moved again");
+            }
             throw e;
         }
-        boolean followed = !provable || unmark(moved, marker, catalog, patience);
         cancellation.check();
         List<StoredRegistration> all = moved.stream().flatMap(List::stream).toList();
         all.stream()
@@ -149,18 +139,17 @@ public final class Reregistration {
     }
 
     /** Returns whether the catalog showed the markers, and then lost them. */
-    private boolean unmark(
-            List<List<StoredRegistration>> families, String marker, Registrations catalog, Duration patience) {
+    private boolean unmark(List<List<StoredRegistration>> moved, String marker, Duration patience) {
         List<StoredRegistration> bearers =
-                families.stream().flatMap(family -> bearers(family).stream()).toList();
+                moved.stream().flatMap(family -> bearers(family).stream()).toList();
         boolean shown = awaitCatalog(bearers, marker, patience);
-        for (List<StoredRegistration> parts : families) {
-            Family family = lookAt(parts);
+        for (List<StoredRegistration> parts : moved) {
+            Family family = families.lookAgain(parts, token);
             List<StoredRegistration> own = family.parts().stream()
                     .filter(each -> each.token().equals(token))
                     .toList();
             if (own.stream().anyMatch(StoredRegistration::wasLeftMarked)) {
-                move(own, family, catalog);
+                move(own, family, catalogTags(family.services()));
             }
         }
         return shown && awaitCatalog(bearers, marker, patience);
@@ -189,22 +178,16 @@ public final class Reregistration {
         return true;
     }
 
-    /**
-     * Reads those parts again just before they are written. Their owner may have changed or deregistered them since they
-     * were chosen, and writing the earlier definition would undo that.
-     */
-    private Family lookAt(List<StoredRegistration> parts) {
-        List<StoredRegistration> stored = disk.readAgain(parts.stream()
-                .flatMap(each -> Stream.concat(Stream.of(each), Stream.ofNullable(storedServices.get(familyOf(each)))))
-                .toList());
-        Registrations present = agent.api()
-                .registrationsOf(parts.stream()
-                        .flatMap(each -> Stream.of(each.owner(), familyOf(each)))
-                        .collect(toSet()));
-        Predicate<StoredRegistration> stillWanted = now -> parts.stream()
-                .anyMatch(part -> part.path().equals(now.path())
-                        && (now.token().equals(part.token()) || now.token().equals(token)));
-        return new Family(stored.stream().filter(stillWanted.and(present::has)).toList(), stored, present);
+    /** Returns what the catalog has just now of those of the services whose tags others may set there. */
+    private Registrations catalogTags(Stream<StoredRegistration> services) {
+        Set<String> ids = services.filter(StoredRegistration::takesTagsFromCatalog)
+                .map(StoredRegistration::id)
+                .collect(toSet());
+        return ids.isEmpty()
+                ? Registrations.NONE
+                : new Registrations(listed().all().stream()
+                        .filter(each -> ids.contains(each.id()))
+                        .collect(Collectors.toMap(Registration::id, each -> each)));
     }
 
     private void move(List<StoredRegistration> family, Family current, Registrations catalog) {
@@ -263,13 +246,6 @@ public final class Reregistration {
         return parts.stream()
                 .filter(each -> each.isCheck() ? isOrdinary(each) : !checked.contains(each.id()))
                 .toList();
-    }
-
-    /** A sidecar and its checks go with their service. */
-    private String familyOf(StoredRegistration definition) {
-        return Optional.ofNullable(storedServices.get(definition.serviceId()))
-                .flatMap(StoredRegistration::parent)
-                .orElse(definition.owner());
     }
 
     private static boolean isOrdinary(StoredRegistration definition) {

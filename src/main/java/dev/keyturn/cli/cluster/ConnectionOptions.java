@@ -100,7 +100,7 @@ final class ConnectionOptions {
     @Option(
             names = "--agent-address",
             paramLabel = "NODES=[HOST]:PORT",
-            description = "Where some agents' API is instead. The first match counts.")
+            description = "Where some agents' API is instead, also as NODES=URL. The first match counts.")
     private List<String> agentAddresses = new ArrayList<>();
 
     @Option(

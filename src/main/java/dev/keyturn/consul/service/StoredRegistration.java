@@ -3,6 +3,7 @@ package dev.keyturn.consul.service;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.keyturn.base.Secret;
+import dev.keyturn.consul.client.ConsulReply;
 import dev.keyturn.consul.client.Permission;
 import java.time.Duration;
 import java.util.List;
@@ -141,6 +142,15 @@ public final class StoredRegistration {
     /** Consul replaces or removes such a check only once its blocking query has ended, and the agent stalls for up to a minute meanwhile. */
     public boolean aliasesAnotherNode() {
         return !text("/ChkType/AliasNode").isEmpty();
+    }
+
+    public List<String> tags() {
+        return ConsulReply.texts(file.at("/Service/Tags"));
+    }
+
+    /** Returns whether others may set the service's tags in the catalog. */
+    public boolean takesTagsFromCatalog() {
+        return file.at("/Service/EnableTagOverride").asBoolean();
     }
 
     public String notes() {

@@ -113,7 +113,6 @@ record ServicesPlace(NodeTarget target) implements Place {
             reloaded = "reloaded the agent for " + PlainText.few(configured) + ", from its configuration";
         }
         Reregistration.Outcome outcome = move.run(run.pace().proof(), run.cancellation);
-        requireNoneLeft(run, agent, disk);
         if (outcome.moved().isEmpty()) {
             List<String> done =
                     TokenUses.words(disk.data().registeredWith(run.incoming().secret()));
@@ -153,22 +152,6 @@ record ServicesPlace(NodeTarget target) implements Place {
         return target.disk().data().definitions().stream()
                 .map(StoredRegistration::token)
                 .collect(toSet());
-    }
-
-    private static void requireNoneLeft(RotationRun run, Agent agent, AgentDisk disk) {
-        List<StoredRegistration> stored =
-                disk.data().registeredWith(run.outgoing().secret());
-        List<StoredRegistration> left = stored.isEmpty()
-                ? stored
-                : stored.stream().filter(agent.api().registrations()::has).toList();
-        if (!left.isEmpty()) {
-            throw new KeyturnException(
-                    ErrorCode.UNPROVEN,
-                    "during the move, something on " + agent.name() + " registered "
-                            + PlainText.few(TokenUses.words(left)) + " with "
-                            + run.now().outgoing().words(),
-                    "see that it has " + run.now().incoming().words() + ", then resume");
-        }
     }
 
     private Optional<Blocker> stalling(List<StoredRegistration> moved) {

@@ -3,13 +3,18 @@ package dev.keyturn.token.trial;
 import static java.util.Objects.requireNonNull;
 
 import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Result;
 import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.disk.AgentDisk;
 import dev.keyturn.cluster.route.Node;
+import dev.keyturn.consul.config.AgentDataDir;
 import dev.keyturn.consul.config.AgentSlot;
 import dev.keyturn.consul.service.Registration;
 import dev.keyturn.consul.service.StoredRegistration;
+import dev.keyturn.net.FanOut;
 import dev.keyturn.procedure.model.Pause;
 import dev.keyturn.procedure.model.PauseException;
 import dev.keyturn.token.holder.AgentHolder;
@@ -26,8 +31,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Searches once more when all holders are served, for whatever still has the outgoing token. */
@@ -57,10 +66,7 @@ public final class LeftoverTokenScan {
         run.cancellation.check();
         HolderSurvey survey = run.survey(List.of());
         Map<Node, Map<String, List<StoredRegistration>>> definitions = new HashMap<>();
-        survey.disks()
-                .forEach((node, disk) -> definitions.put(
-                        node,
-                        disk.data().definitions().stream().collect(Collectors.groupingBy(StoredRegistration::owner))));
+        survey.disks().forEach((node, disk) -> definitions.put(node, byOwner(disk.data())));
         reading.set(new Reading(survey, definitions));
         List<String> unread = run.cluster().nodes().stream()
                 .filter(node -> node.member().alive()
@@ -80,6 +86,63 @@ public final class LeftoverTokenScan {
                     "Not checked for registrations with " + run.now().outgoing().words()
                             + ", because their disks could not be read: " + PlainText.few(unread) + ".");
         }
+    }
+
+    /**
+     * Reads the agents' registrations again, and throws the reason to pause if something has registered with the outgoing
+     * token since the last reading. An agent accepts that token until its cache has run out, and so even after the removal.
+     */
+    void requireNoNewRegistrations() {
+        Map<Node, Map<String, List<StoredRegistration>>> before = requireNonNull(reading.get()).definitions;
+        Map<Node, Map<String, List<StoredRegistration>>> now = new ConcurrentHashMap<>();
+        List<Node> nodes = List.copyOf(survey().disks().keySet());
+        FanOut.forEach(nodes, node -> {
+            try {
+                now.put(node, byOwner(new AgentDisk(run.cluster(), node).data()));
+            } catch (KeyturnException e) {
+                run.cancellation.check();
+                run.record(edit -> edit.unchecked.add(
+                        new NotChecked(node.name(), "its registrations could not be read again: " + e.getMessage())));
+            }
+        });
+        reading.set(new Reading(survey(), now));
+        List<String> words = new ArrayList<>();
+        List<Holder> missed = new ArrayList<>();
+        for (Node node : nodes) {
+            Set<String> known =
+                    withOutgoing(before.get(node)).map(StoredRegistration::path).collect(Collectors.toSet());
+            List<StoredRegistration> added = withOutgoing(now.get(node))
+                    .filter(each -> !known.contains(each.path()))
+                    .toList();
+            if (!added.isEmpty()) {
+                TokenUses.words(added).forEach(each -> words.add(each + " on " + node.name()));
+                missed.add(Holder.services(node.name()));
+            }
+        }
+        if (missed.isEmpty()) {
+            return;
+        }
+        String token = run.now().outgoing().words();
+        if (!run.now().terms().accepted().contains(ErrorCode.REGISTRATION_UNCOVERED)) {
+            throw new PauseException(new Pause(
+                    ErrorCode.REGISTRATION_UNCOVERED,
+                    token + " stays, because something has just registered " + PlainText.few(words) + " with it",
+                    "add the holder that gives that program its token, and resume",
+                    missed));
+        }
+        run.warn("Left with " + token + ", as you accepted: " + PlainText.few(words) + ".");
+    }
+
+    private Stream<StoredRegistration> withOutgoing(@Nullable Map<String, List<StoredRegistration>> definitions) {
+        return Stream.ofNullable(definitions)
+                .flatMap(byOwner -> byOwner.values().stream())
+                .flatMap(List::stream)
+                .filter(each -> run.isOutgoing(each.token()));
+    }
+
+    private static Map<String, List<StoredRegistration>> byOwner(AgentDataDir data) {
+        return data.definitions().stream()
+                .collect(Collectors.groupingBy(StoredRegistration::owner, TreeMap::new, Collectors.toList()));
     }
 
     /** Returns the nodes on which something is still registered with it. */

@@ -170,6 +170,7 @@ public final class Trial implements AutoCloseable {
                 monitor.watchToEnd();
                 // A secondary's servers may have had the token in their caches the first time.
                 monitor.during(stop -> replication.ofRemoval(secondaries));
+                monitor.during(stop -> disks.requireNoNewRegistrations());
                 monitor.during(stop -> FanOut.forEach(lead.party(), FinalChecks::atEverything));
                 return true;
             } catch (TrialMonitor.DoubtException e) {

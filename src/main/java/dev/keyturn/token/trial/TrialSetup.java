@@ -53,6 +53,7 @@ final class TrialSetup {
                 health.unrecovered(),
                 Damage.inWords(health.unrecovered()) + " since an earlier trial, although the token is back",
                 "restart what stopped then and add it as a holder, or accept the damage if it is unrelated");
+        disks.requireNoNewRegistrations();
         Set<String> excused = health.baseline().excused();
         DnsWatch dns = new DnsWatch(run, logs);
         requireNoSlotLeft(dns.stillHolding(disks, excused));

@@ -125,7 +125,7 @@ abstract class ReleaseContract {
 
     @ParameterizedTest
     @ValueSource(strings = {"web", "www"})
-    void aDeploymentDuringAMoveStaysAndPausesItIfItUsedTheOldTokenAfterItsTurn(String service) {
+    void aDeploymentWithTheOldTokenDuringAMoveStaysAndIsMovedToo(String service) {
         RawConsul.Token old = register(Map.of("Name", "web", "Port", 1));
         RawConsul owner = lab.at("c1").as(old.secret());
         owner.put("agent/service/register", Map.of("Name", "www", "Port", 1));
@@ -138,26 +138,22 @@ abstract class ReleaseContract {
                 () -> owner.put("agent/service/register", Map.of("Name", service, "Port", 2)));
 
         Admin.Result result = admin.rotate(old.accessor(), "--to", "services@c1", "--accept", "source-unknown");
-        if (service.equals("web")) {
-            assertThat(result.exits(3).json().path("holders").toString())
-                    .contains("registered service web with the old token");
-            assertThat(api.exists(old.accessor())).isTrue();
-            result = admin.rotation("resume", result.text("id"));
-        }
 
         assertThat(result.exits(0).holders()).containsExactly("services@c1 proven");
         assertThat(lab.stored("c1").get(service).at("/Service/Port").asInt()).isEqualTo(2);
         assertThat(storedTokens()).hasSize(4).containsOnly(api.secretOf(result.text("newAccessor")));
     }
 
-    @Test
-    void aMoveThatFailsHalfwayLeavesNoMarker() {
+    @ParameterizedTest
+    @ValueSource(ints = {2, 3})
+    void aMoveThatFailsHalfwayLeavesNoMarker(int failing) {
         RawConsul.Token old = register(Map.of("Name", "web"));
         lab.at("c1").as(old.secret()).put("agent/service/register", Map.of("Name", "www"));
         addHosts();
         AtomicInteger registrations = new AtomicInteger();
         admin.writes = Crash.watching(write -> {
-            if (write.startsWith("before PUT /v1/agent/service/register") && registrations.incrementAndGet() == 2) {
+            if (write.startsWith("before PUT /v1/agent/service/register")
+                    && registrations.incrementAndGet() == failing) {
                 throw new KeyturnException(ErrorCode.PERMISSION_DENIED, "the agent refused", "try again");
             }
         });
@@ -177,10 +173,8 @@ abstract class ReleaseContract {
         "check/register, deregister/web"
     })
     void aMaintenanceThatEndsDuringAMoveStaysEnded(String moment, String ending) {
-        RawConsul.Token old = register(Map.of("Name", "web"));
+        RawConsul.Token old = inMaintenance();
         RawConsul owner = lab.at("c1").as(old.secret());
-        owner.put("agent/service/maintenance/web?enable=true&reason=disk", "");
-        addHosts();
         admin.writes = new Tripwire("after PUT /v1/agent/" + moment, () -> owner.put("agent/service/" + ending, ""));
 
         admin.rotate(old.accessor(), "--to", "services@c1", "--accept", "source-unknown")
@@ -188,6 +182,94 @@ abstract class ReleaseContract {
 
         assertThat(lab.at("c1").get("agent/checks")).isEmpty();
         assertThat(lab.at("c1").get("agent/services").has("web")).isEqualTo(!ending.startsWith("deregister"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"service/maintenance", "check/deregister"})
+    void aFailureWhileAMaintenanceIsMovedLeavesItOnAndNoGuard(String route) {
+        RawConsul.Token old = inMaintenance();
+        admin.writes = new Tripwire("before PUT /v1/agent/" + route, () -> {
+            throw new KeyturnException(ErrorCode.PERMISSION_DENIED, "the agent refused", "try again");
+        });
+
+        admin.rotate(old.accessor(), "--to", "services@c1", "--accept", "source-unknown")
+                .exits(3);
+
+        assertThat(lab.at("c1").get("agent/checks").fieldNames())
+                .toIterable()
+                .containsExactly("_service_maintenance:web");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"check/register, true", "check/register, false", "service/maintenance, false"})
+    void aResumeStartsAMaintenanceAgainOnlyIfKeyturnHadEndedIt(String crashAfter, boolean ownerEndsIt) {
+        RawConsul.Token old = inMaintenance();
+        admin.writes = Crash.at("after PUT /v1/agent/" + crashAfter);
+        assertThatThrownBy(() -> admin.rotate(old.accessor(), "--to", "services@c1", "--accept", "source-unknown"))
+                .isInstanceOf(Crash.class);
+        if (ownerEndsIt) {
+            lab.at("c1").put("agent/service/maintenance/web?enable=false", "");
+        }
+
+        admin.rotation(
+                        "resume",
+                        admin.workspace()
+                                .rotations()
+                                .records()
+                                .unfinished()
+                                .get(0)
+                                .id())
+                .exits(0);
+
+        assertThat(lab.at("c1").get("agent/checks").findValuesAsText("Notes"))
+                .isEqualTo(ownerEndsIt ? List.of() : List.of("disk"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"agent", "catalog"})
+    void tagsThatOthersMaySetKeepAChangeDuringAMove(String where) {
+        RawConsul.Token old = register(Map.of("Name", "web"));
+        RawConsul owner = lab.at("c1").as(old.secret());
+        owner.put("agent/service/register", Map.of("Name", "www", "EnableTagOverride", true, "Tags", List.of("v1")));
+        await().until(() -> api.get("catalog/node/c1").path("Services").has("www"));
+        addHosts();
+        admin.writes = new Tripwire("after PUT /v1/agent/service/register", () -> {
+            if (where.equals("agent")) {
+                owner.put(
+                        "agent/service/register",
+                        Map.of("Name", "www", "EnableTagOverride", true, "Tags", List.of("v2")));
+            } else {
+                JsonNode node = api.get("catalog/node/c1");
+                ObjectNode service = (ObjectNode) node.at("/Services/www");
+                service.putArray("Tags").add("v2");
+                api.put("catalog/register", Map.of("Node", "c1", "SkipNodeUpdate", true, "Service", service));
+            }
+        });
+
+        admin.rotate(old.accessor(), "--to", "services@c1", "--accept", "source-unknown")
+                .exits(0);
+
+        assertThat(api.get("catalog/node/c1").at("/Services/www/Tags").toString())
+                .isEqualTo("[\"v2\"]");
+    }
+
+    @Test
+    void whatIsRegisteredWithTheOldTokenJustBeforeItsDeletionBringsItBack() {
+        RawConsul.Token old = register(Map.of("Name", "web"));
+        RawConsul owner = lab.at("c1").as(old.secret());
+        addHosts();
+        admin.writes = new Tripwire(
+                "before DELETE /v1/acl/token/" + old.accessor(),
+                () -> owner.put("agent/service/register", Map.of("Name", "web", "Port", 2)));
+
+        Admin.Result paused = admin.rotate(
+                        old.accessor(), "--to", "services@c1", "--accept", "source-unknown", "--trial", "100ms")
+                .exits(3);
+
+        assertThat(paused.json().path("pause").toString()).contains("service web on c1");
+        assertThat(api.exists(old.accessor())).isTrue();
+        Admin.Result done = admin.rotation("resume", paused.text("id")).exits(0);
+        assertThat(storedTokens()).containsOnly(api.secretOf(done.text("newAccessor")));
     }
 
     @Test
@@ -450,6 +532,14 @@ abstract class ReleaseContract {
         RawConsul.Token token = api.token("web", WRITE_SERVICES);
         lab.at("c1").as(token.secret()).put("agent/service/register", service);
         await().until(() -> api.get("catalog/node/c1").path("Services").has("web"));
+        return token;
+    }
+
+    private RawConsul.Token inMaintenance() {
+        RawConsul.Token token = register(Map.of("Name", "web"));
+        lab.at("c1").as(token.secret()).put("agent/service/maintenance/web?enable=true&reason=disk", "");
+        await().until(() -> statuses().contains("critical"));
+        addHosts();
         return token;
     }
 

@@ -14,6 +14,7 @@ import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.OnSharedConsul;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.Repeating;
+import dev.keyturn.lab.Tripwire;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -23,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -38,6 +40,24 @@ class ServicesHolderTest extends OnSharedConsul {
         old = api.token(name, WRITE_SERVICES + "node \"c1\" { policy = \"write\" }");
         asOld = consul.at("c1").as(old.secret());
         addLocalHosts("*");
+    }
+
+    @Test
+    void aSidecarThatGetsAnotherCheckDuringTheMoveStillLeavesWithItsService() {
+        Consumer<String> deploy =
+                check -> asOld.put("agent/service/register?replace-existing-checks=true", """
+                {"Name": "web", "Port": 80, "Connect": {"SidecarService": {"Checks": [{"CheckID": "%s", "TTL": "10m"}]}}}
+                """.formatted(check));
+        asOld.put("agent/service/register", Map.of("Name", "app"));
+        deploy.accept("first");
+        admin.writes = new Tripwire("after PUT /v1/agent/service/register", () -> deploy.accept("second"));
+
+        admin.rotate(name, "--to", "services@c1", "--accept", "source-unknown").exits(0);
+        consul.at("c1").put("agent/service/deregister/web", "");
+
+        assertThat(consul.at("c1").get("agent/services").fieldNames())
+                .toIterable()
+                .containsExactly("app");
     }
 
     @Test
