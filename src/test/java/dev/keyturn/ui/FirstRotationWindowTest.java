@@ -2,6 +2,7 @@ package dev.keyturn.ui;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.keyturn.base.file.InputFiles;
 import dev.keyturn.host.Hosts;
@@ -124,6 +125,7 @@ class FirstRotationWindowTest {
     @Test
     @Exhaustive
     void aFirstRotationWithHostAccessTakesAtMostTenClicksAndOnlyThePassphraseAndANameAreTyped() {
+        assumeTrue(Sshd.ROOT, "the suggested host access uses sudo, which only root is sure to have");
         try (RealConsul consul = new RealConsul()
                         .server("s1", "bootstrap = true")
                         .ready()
