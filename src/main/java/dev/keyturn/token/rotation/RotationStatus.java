@@ -93,7 +93,13 @@ public record RotationStatus(Rotation journal, boolean revealed, boolean oldRevo
     @Override
     public List<String> phases() {
         List<String> all = purpose().phases(journal.reverse());
-        return isRevocation() ? all.subList(0, journal.issued() ? 2 : 0) : all;
+        if (isRevocation()) {
+            return all.subList(0, journal.issued() ? 2 : 0);
+        }
+        // The trial is the last phase, and one that never ran must not be shown as done.
+        boolean endedWithoutTrial =
+                isFinished() && journal.removesOutgoing() && journal.coverage() == Rotation.Coverage.NONE;
+        return endedWithoutTrial ? all.subList(0, all.size() - 1) : all;
     }
 
     @Override

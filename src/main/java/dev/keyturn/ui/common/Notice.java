@@ -101,7 +101,8 @@ public final class Notice extends HBox {
         } else if (lines.size() == 1) {
             show(Tone.WARNING, alone.apply(lines.get(0)), "");
         } else {
-            show(Tone.WARNING, heading, "", Views.lines(lines));
+            List<String> bulleted = lines.stream().map(line -> "\u2022 " + line).toList();
+            show(Tone.WARNING, heading, "", Views.lines(bulleted));
         }
     }
 
