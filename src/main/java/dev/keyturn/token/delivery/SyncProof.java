@@ -33,20 +33,26 @@ record SyncProof(RotationRun run, Agent agent) {
             // That sync may have come before the change. If it did, the one that the change starts is still to come.
             mark();
             if (!isErasedWithin(patience.dividedBy(4))) {
-                setAgain();
-                mark();
-                patience = patience.plus(
-                        agent.info().longestSyncGap(run.cluster().nodes().size()));
+                requireAnotherSync(patience.plus(
+                        agent.info().longestSyncGap(run.cluster().nodes().size())));
             }
+        } else if (!isErasedWithin(patience.dividedBy(2))) {
+            // An agent may read its entry from a follower that does not have the marker yet, and then erases nothing.
+            requireAnotherSync(patience);
         }
+        return DeliveryOutcome.of(
+                Result.PROVEN, "it synced with " + run.now().incoming().words() + ", and so wrote to the catalog");
+    }
+
+    private void requireAnotherSync(Duration patience) {
+        setAgain();
+        mark();
         if (!isErasedWithin(patience)) {
             throw new KeyturnException(
                     ErrorCode.UNPROVEN,
                     agent.name() + " did not sync within " + Durations.format(patience) + " of getting the token",
                     "check the token's rights on the node, and the agent's log");
         }
-        return DeliveryOutcome.of(
-                Result.PROVEN, "it synced with " + run.now().incoming().words() + ", and so wrote to the catalog");
     }
 
     /** Setting the value that the slot already has starts no sync. */
